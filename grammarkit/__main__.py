@@ -1,0 +1,5 @@
+"""`python -m grammarkit` is the `grammarkit` command."""
+
+from grammarkit.cli.main import main
+
+raise SystemExit(main())

@@ -1,0 +1,84 @@
+"""How functions are compiled, and their machine code kept between processes.
+
+Compiled code never allocates: Python hands it every buffer. That frees it from counting references,
+which would cost more than the work itself in short calls, and it compiles in half the time.
+"""
+
+import contextlib
+import hashlib
+import logging
+import re
+import sys
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, cast
+
+import numba
+from numba.core.caching import FunctionCache
+
+_log = logging.getLogger("grammarkit")
+_OPTIONS = frozendict(_nrt=False, error_model="numpy", no_cfunc_wrapper=True)
+# Sums may be reordered, so that they vectorise; infinities and NaN keep their meaning.
+_REORDER = ("reassoc", "contract", "nsz")
+_COMPILED_LAYERS = tuple(
+    f"grammarkit.{name}" for name in ("compiled", "genome", "ranking", "evolution", "regression")
+)
+_IMPORT = re.compile(r"^from (grammarkit[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
+
+
+def kernel[F: Callable[..., Any]](function: F) -> F:
+    """Compile a function that Python calls. Its machine code is cached on disk."""
+    dispatcher = numba.njit(function, nogil=True, **_OPTIONS)
+    # With no writable folder at all, each process compiles for itself.
+    with contextlib.suppress(RuntimeError):
+        dispatcher._cache = _Cache(function)
+    return cast("F", dispatcher)
+
+
+def subroutine[F: Callable[..., Any]](function: F) -> F:
+    """Compile a function that only compiled code calls."""
+    return cast("F", numba.extending.register_jitable(**_OPTIONS)(function))
+
+
+def summing[F: Callable[..., Any]](function: F) -> F:
+    """A `subroutine` whose loops add up floating-point numbers."""
+    return cast("F", numba.extending.register_jitable(fastmath=set(_REORDER), **_OPTIONS)(function))
+
+
+class _Cache(FunctionCache):  # type: ignore[misc]
+    """numba's cache, which would miss a change to a subroutine in another file."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        self._cache_file._source_stamp = _digest_of_sources(function.__module__)
+
+    def load_overload(self, signature: object, context: object) -> object:
+        loaded = super().load_overload(signature, context)
+        if loaded is None:
+            _announce_compilation()
+        return loaded
+
+    def save_overload(self, signature: object, compiled: object) -> None:
+        # A full disk costs the next process its head start, and this one nothing.
+        with contextlib.suppress(OSError):
+            super().save_overload(signature, compiled)
+
+
+@cache
+def _announce_compilation() -> None:
+    _log.info("compiling for this machine; this takes some seconds, the first time only")
+
+
+@cache
+def _digest_of_sources(module_name: str) -> str:
+    """A digest of a module and of all that it imports eagerly from the compiled layers."""
+    reached, pending = {}, [module_name]
+    while pending:
+        name = pending.pop()
+        file = getattr(sys.modules.get(name), "__file__", None)
+        if file and name not in reached and name.startswith(_COMPILED_LAYERS):
+            reached[name] = source = Path(file).read_text(encoding="utf-8")
+            for package, names in _IMPORT.findall(source):
+                pending += [package, *(f"{package}.{n}" for n in re.findall(r"\w+", names))]
+    return hashlib.sha256(repr(sorted(reached.items())).encode()).hexdigest()

@@ -1,0 +1,1 @@
+"""Tables of data, from users' files and built in."""

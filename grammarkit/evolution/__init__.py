@@ -1,0 +1,1 @@
+"""The Grammatical Evolution runtime, for any fitness."""

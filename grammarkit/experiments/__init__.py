@@ -1,0 +1,1 @@
+"""Repeated runs, their statistics and reports."""

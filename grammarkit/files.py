@@ -1,0 +1,64 @@
+"""Reading users' text files, and writing files so that a failure loses nothing."""
+
+import os
+import shutil
+import sys
+from pathlib import Path
+
+lazy import charset_normalizer
+
+from grammarkit.errors import FileError
+
+type PathLike = str | os.PathLike[str]
+
+
+def read_bytes(path: PathLike, *, limit: int) -> bytes:
+    """The content of a file, or of standard input for `-`, refused past `limit` bytes."""
+    try:
+        if path == "-":
+            content = sys.stdin.buffer.read(limit + 1)
+        else:
+            with Path(path).open("rb") as file:
+                content = file.read(limit + 1)
+    except OSError as error:
+        raise FileError(f"cannot read {path}: {error.strerror}; check the path") from None
+    if len(content) > limit:
+        raise FileError(f"{path} is over the limit of {limit / 2**20:g} MiB for such a file")
+    return content
+
+
+def read_text(path: PathLike, *, limit: int) -> str:
+    """The text of a file without its byte order mark. Line ends stay as they are."""
+    match = charset_normalizer.from_bytes(
+        read_bytes(path, limit=limit), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10
+    ).best()
+    if match is None:
+        raise FileError(f"{path} is not text in a known encoding; save it as UTF-8")
+    return str(match)
+
+
+def write_file(path: PathLike, content: str | bytes) -> None:
+    """Replace a file in one step, so that it is either the old one or the whole new one."""
+    payload = content.encode() if isinstance(content, str) else content
+    try:
+        if Path(path).exists() and not Path(path).is_file():
+            # A device or a pipe cannot be replaced, and has no old content to lose.
+            Path(path).write_bytes(payload)
+        else:
+            _replace(Path(path).resolve(), payload)
+    except OSError as error:
+        raise FileError(f"cannot write {path}: {error.strerror}") from None
+
+
+def _replace(target: Path, payload: bytes) -> None:
+    draft = target.with_name(f".{target.name[:100]}.{os.urandom(4).hex()}.tmp")
+    try:
+        with draft.open("xb") as file:
+            if target.exists():
+                shutil.copymode(target, draft)
+            file.write(payload)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)

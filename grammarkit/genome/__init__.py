@@ -1,0 +1,1 @@
+"""Genomes: from codons to sentences and back."""

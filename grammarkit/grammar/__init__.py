@@ -1,0 +1,1 @@
+"""Grammars: the IR, and reading, writing, analysing and comparing it."""

@@ -1,0 +1,1 @@
+"""The worth of productions: the record, its file, and ranking from populations."""

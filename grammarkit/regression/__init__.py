@@ -1,0 +1,1 @@
+"""Symbolic regression: formulas, the two searches and the estimator."""

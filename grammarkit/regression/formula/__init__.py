@@ -1,0 +1,1 @@
+"""The language of formulas: parsing, evaluation and export."""
