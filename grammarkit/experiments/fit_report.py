@@ -1,0 +1,80 @@
+"""The page behind `grammarkit fit --report`."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from numpy.typing import ArrayLike, NDArray
+
+from grammarkit.experiments.page import Page, colour, label, panels
+from grammarkit.experiments.rank_figures import draw_worth, worth_height, worth_shares
+from grammarkit.experiments.tables import Table, show
+lazy from grammarkit.ranking.ranks import Ranks
+
+_MOST_POINTS = 2000
+
+
+def fit_report(
+    *,
+    target: str,
+    formula: str,
+    facts: Sequence[str],
+    front: pd.DataFrame,
+    actual: ArrayLike,
+    predicted: ArrayLike,
+    rows: str,
+    ranks: Ranks | None,
+) -> str:
+    """A model as one HTML page.
+
+    `facts` are sentences to list under the formula. `front` has the columns `size` and `formula`,
+    and one for each error to plot. `rows` says which rows were predicted, as in "held-out rows".
+    """
+    page = Page(f"A formula for {target}")
+    page.code(f"{target} = {formula}")
+    page.points(facts)
+
+    page.heading("Predictions")
+    pairs = np.column_stack([np.asarray(actual, float), np.asarray(predicted, float)])
+    finite = pairs[np.isfinite(pairs).all(axis=1)]
+    shown = finite[np.random.default_rng(0).permutation(len(finite))[:_MOST_POINTS]]
+    caption = f"{len(shown):,} of the {len(pairs):,} {rows}."
+    if len(finite) < len(pairs):
+        caption += f" The formula has no finite value on {len(pairs) - len(finite):,} of them."
+    with page.figure("predictions", caption) as figure:
+        titles = ["Predicted against actual", "Residuals", "Spread of the residuals"]
+        _draw_predictions(panels(figure, titles), shown, label(target))
+
+    page.heading("Front")
+    with page.figure("front", "The best formula found at each size.") as figure:
+        (axes,) = panels(figure, [""], height=1.8)
+        for index, name in enumerate(front.columns.drop(["size", "formula"])):
+            errors = front[name]
+            axes.step(front["size"], errors, "o-", where="post", c=colour(index), label=label(name))
+        axes.set(xlabel="size", ylabel="error")
+        axes.locator_params("x", integer=True, nbins=12)
+        axes.legend()
+    page.table("front", Table.of(front, labels=0, code=["formula"]), "The same formulas in full.")
+
+    if ranks is not None and (shares := worth_shares(ranks)):
+        page.heading("Ranks")
+        caption = f"Each production's share of all worth, by the scheme {show(ranks.scheme)}."
+        with page.figure("ranks", caption) as figure:
+            (axes,) = panels(figure, [""], height=worth_height(len(shares)) - 1)
+            draw_worth(axes, pd.DataFrame([shares]))
+    return page.html()
+
+
+def _draw_predictions(grid: Sequence[Axes], pairs: NDArray[np.float64], target: str) -> None:
+    against, residuals, spread = grid
+    actual, predicted = pairs.T
+    for axes, x, y in (against, actual, predicted), (residuals, predicted, actual - predicted):
+        axes.plot(x, y, "o", color=colour(0), alpha=0.45, markersize=3.5, markeredgewidth=0)
+    ends = np.sort(actual)[[0, -1]] if len(actual) else []
+    against.plot(ends, ends, color="#555555", linewidth=0.8)
+    against.set(xlabel=f"actual {target}", ylabel="predicted")
+    residuals.axhline(0, color="#555555", linewidth=0.8)
+    residuals.set(xlabel="predicted", ylabel="actual - predicted")
+    spread.hist(actual - predicted, bins=25, color=colour(0))
+    spread.set(xlabel="actual - predicted", ylabel="rows")

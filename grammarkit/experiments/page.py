@@ -1,0 +1,138 @@
+"""The one report writer: an HTML page that needs no other file, no script and no network."""
+
+import io
+import math
+import textwrap
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from importlib import resources
+from typing import Any
+
+import jinja2
+import matplotlib.style
+import numpy as np
+import pandas as pd
+from matplotlib import cbook
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from numpy.typing import ArrayLike
+
+from grammarkit.experiments.tables import Table, printable
+
+# Okabe and Ito's colours, which stay distinct under the common kinds of colour blindness.
+COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#555555")
+WIDTH = 11.0
+
+_LABEL_LENGTH = 40
+_STYLE: Any = {
+    "text.parse_math": False,  # a `$` in a user's name is a dollar sign
+    "svg.fonttype": "none",
+    "font.size": 9,
+    "font.sans-serif": ["DejaVu Sans", "Verdana", "Arial"],
+    "axes.titlesize": 10,
+    "axes.titlelocation": "left",
+    "axes.titley": 1.0,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.edgecolor": "#888888",
+    "axes.formatter.useoffset": False,
+    "axes.formatter.limits": (-4, 6),
+    "xtick.color": "#555555",
+    "ytick.color": "#555555",
+    "legend.frameon": False,
+    "figure.constrained_layout.use": True,
+}
+
+
+class Page:
+    """A report in the making. Everything given to it is text, never markup.
+
+    `files` gathers each figure as SVG and each table as CSV and LaTeX, by relative path.
+    """
+
+    def __init__(self, title: str, subtitle: str = "") -> None:
+        self.title, self.subtitle = title, subtitle
+        self.files: dict[str, str] = {}
+        self._blocks: list[dict[str, Any]] = []
+
+    def heading(self, text: str, *, level: int = 2) -> None:
+        self._add("heading", text=text, level=level)
+
+    def text(self, text: str) -> None:
+        self._add("text", text=text)
+
+    def points(self, lines: Sequence[str], *, alarming: bool = False) -> None:
+        self._add("points", lines=lines, alarming=alarming)
+
+    def code(self, text: str, *, diff: bool = False) -> None:
+        self._add("code", lines=text.splitlines(), diff=diff)
+
+    def table(self, name: str, table: Table, caption: str, *, folded: bool = False) -> None:
+        self.files[f"tables/{name}.csv"] = table.csv()
+        self.files[f"tables/{name}.tex"] = table.latex()
+        self._add("table", name=name, table=table, caption=caption, folded=folded)
+
+    @contextmanager
+    def figure(self, name: str, caption: str, *, folded: bool = False) -> Iterator[Figure]:
+        """A figure to draw on. It joins the page when the block ends."""
+        with (
+            matplotlib.style.context(["default", _STYLE, {"svg.hashsalt": name}]),
+            warnings.catch_warnings(),
+        ):
+            # The browser sets the text, in fonts that have the glyphs which matplotlib's lacks.
+            warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not")
+            figure = Figure(figsize=(WIDTH, 4))
+            yield figure
+            drawn = io.StringIO()
+            blank = dict.fromkeys(["Creator", "Date", "Format", "Type"])
+            figure.savefig(drawn, format="svg", metadata=blank)
+        svg = self.files[f"figures/{name}.svg"] = drawn.getvalue()
+        self._add("figure", name=name, svg=svg[svg.index("<svg") :], caption=caption, folded=folded)
+
+    def html(self, *, links: bool = False) -> str:
+        """The page. With `links`, it points to the `files`, which are to be written beside it."""
+        source = (resources.files("grammarkit.experiments") / "page.html").read_text("utf-8")
+        template = jinja2.Template(source, autoescape=True, trim_blocks=True, lstrip_blocks=True)
+        return str(template.render(page=self, blocks=self._blocks, links=links))
+
+    def _add(self, kind: str, **content: object) -> None:
+        self._blocks.append({"kind": kind, **content})
+
+
+def colour(index: int) -> str:
+    return COLOURS[index % len(COLOURS)]
+
+
+def label(text: str) -> str:
+    """A user's text, cut in the middle if it would crowd a figure."""
+    text, half = printable(text), _LABEL_LENGTH // 2
+    return text if len(text) <= _LABEL_LENGTH else f"{text[:half]}…{text[-half:]}"
+
+
+def panels(
+    figure: Figure, titles: Sequence[str], *, height: float = 2.2, across: int = 4, **sharing: Any
+) -> list[Axes]:
+    """A grid with one titled panel of `height` inches for each title."""
+    columns = min(across, len(titles))
+    rows = math.ceil(len(titles) / columns)
+    figure.set_size_inches(WIDTH, rows * height + (1.6 if rows == 1 else 0.8))
+    grid = list(figure.subplots(rows, columns, squeeze=False, **sharing).flat)
+    for axes, title in zip(grid, titles, strict=False):
+        axes.set_title(textwrap.fill(label(title), 100 // columns))
+        axes.locator_params(nbins=5)
+    for spare in grid[len(titles) :]:
+        spare.set_visible(False)
+    return grid[: len(titles)]
+
+
+def draw_boxes(axes: Axes, samples: Sequence[ArrayLike], colours: Sequence[str]) -> None:
+    """Level box plots at heights 0, 1, ...: quartiles, median and Tukey's whiskers.
+
+    Three collections stand for what `Axes.boxplot` draws as six artists a box, many times slower.
+    """
+    boxes = pd.DataFrame(cbook.boxplot_stats([np.asarray(sample) for sample in samples]))
+    heights = np.arange(len(boxes))
+    axes.hlines(heights, boxes["whislo"], boxes["whishi"], colors=colours, linewidth=1)
+    axes.hlines(heights, boxes["q1"], boxes["q3"], colors=colours, linewidth=7)
+    axes.plot(boxes["med"], heights, "|", color="#111111", markersize=10, markeredgewidth=1.4)
