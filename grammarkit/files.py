@@ -11,6 +11,8 @@ from grammarkit.errors import FileError
 
 type PathLike = str | os.PathLike[str]
 
+_ENCODINGS = ("utf_8", "utf_16", "cp1252")
+
 
 def read_bytes(path: PathLike, *, limit: int) -> bytes:
     """The content of a file, or of standard input for `-`, refused past `limit` bytes."""
@@ -29,12 +31,20 @@ def read_bytes(path: PathLike, *, limit: int) -> bytes:
 
 def read_text(path: PathLike, *, limit: int) -> str:
     """The text of a file without its byte order mark. Line ends stay as they are."""
-    match = charset_normalizer.from_bytes(
-        read_bytes(path, limit=limit), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10
-    ).best()
-    if match is None:
+    return decode_text(read_bytes(path, limit=limit), path)
+
+
+def decode_text(content: bytes, path: PathLike) -> str:
+    readings = charset_normalizer.from_bytes(
+        content,
+        cp_isolation=list(_ENCODINGS),
+        threshold=float("inf"),
+        preemptive_behaviour=False,
+    )
+    if not readings:
         raise FileError(f"{path} is not text in a known encoding; save it as UTF-8")
-    return str(match)
+    # The library's own favourite reads most like prose, and turns odd UTF-8 into Windows-1252.
+    return str(min(readings, key=lambda reading: _ENCODINGS.index(reading.encoding)))
 
 
 def write_file(path: PathLike, content: str | bytes) -> None:

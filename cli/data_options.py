@@ -1,0 +1,88 @@
+"""Arguments of the commands that take a table."""
+
+import argparse
+from typing import Any
+
+from grammarkit.cli import console
+from grammarkit.errors import DataError
+lazy from grammarkit.data.datasets import Dataset, load_dataset
+lazy from grammarkit.data.encoding import Encoding, listed
+
+DATA_HELP = (
+    "a CSV, TSV, text or xlsx file, - for standard input, or a built-in name such as diabetes"
+)
+_SEPARATOR_NAMES = frozendict({"tab": "\t", "\\t": "\t", "space": " "})
+
+
+def add_table_reading(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("reading tables (by default, found from the file)")
+    group.add_argument(
+        "--separator",
+        type=lambda text: _SEPARATOR_NAMES.get(text, text),
+        metavar="CHAR",
+        help="what separates the columns: a character, tab or space",
+    )
+    group.add_argument("--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark")
+    group.add_argument(
+        "--header", action=argparse.BooleanOptionalAction, help="whether the columns have names"
+    )
+    group.add_argument("--sheet", metavar="NAME", help="the sheet of a workbook")
+    group.add_argument(
+        "--missing",
+        action="append",
+        default=[],
+        metavar="TEXT",
+        help="one more spelling of a missing value, such as -999",
+    )
+
+
+def add_data(parser: argparse.ArgumentParser) -> None:
+    """Everything but the table itself, which each command names in its own way (`DATA_HELP`)."""
+    group = parser.add_argument_group("columns, by name or by position from 0")
+    group.add_argument("--target", metavar="COLUMN", help="what to predict (default: the last)")
+    for option, summary in (
+        ("--drop", "columns that a formula may not use"),
+        ("--category", "columns whose values are codes, not amounts"),
+    ):
+        group.add_argument(
+            option, action="extend", nargs="+", default=[], metavar="COLUMN", help=summary
+        )
+    add_table_reading(parser)
+
+
+def table_reading(arguments: argparse.Namespace) -> dict[str, Any]:
+    """The keywords for `read_table`."""
+    names = ("separator", "decimal", "header", "sheet", "missing")
+    return {name: getattr(arguments, name) for name in names}
+
+
+def load_data(arguments: argparse.Namespace, name: str | None = None) -> Dataset:
+    """Load `name`, or else `arguments.data`, and say what was made of it."""
+    source = name or arguments.data
+    data = load_dataset(
+        source,
+        target=arguments.target,
+        drop=arguments.drop,
+        categories=arguments.category,
+        seed=getattr(arguments, "seed", 0),
+        **table_reading(arguments),
+    )
+    try:
+        encoding = Encoding.fit(data.X)
+    except DataError as error:
+        raise DataError(f"{source}: {error}") from None
+    why = "" if arguments.target else " (the last column; --target chooses another)"
+    coding = " (0 is {!r}, 1 is {!r})".format(*data.classes) if data.classes else ""
+    console.say(f"{source}: {len(data.y):,} rows; the target is {data.target}{coding}{why}")
+    encoding.warn_of_left_out()
+    gaps = data.X.isna().sum().to_numpy()
+    columns = encoding.features[: encoding.positions]
+    for kind, rule in (("number", "the column's median"), ("indicator", "no category")):
+        found = [
+            f"{c.label} ({gaps[c.position]:,})"
+            for c in columns
+            if c.kind == kind and gaps[c.position]
+        ]
+        if found:
+            console.say(f"missing values count as {rule}: {listed(found)}")
+    return data

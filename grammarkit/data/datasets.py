@@ -1,0 +1,173 @@
+"""A table with its target, from a file or by a built-in name."""
+
+import difflib
+import importlib.util
+import unicodedata
+import warnings
+from collections.abc import Collection, Hashable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from grammarkit.data.encoding import Floats, as_numbers, listed
+from grammarkit.data.synthetic import PROBLEMS, Grid, Problem, Uniform
+from grammarkit.data.table import read_table
+from grammarkit.errors import DataError, FileError, Notice
+from grammarkit.files import PathLike
+
+BUILT_IN = ("diabetes", *PROBLEMS)
+_DIABETES_COLUMNS = ("age", "sex", "bmi", "bp", "s1", "s2", "s3", "s4", "s5", "s6")
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Dataset:
+    name: str
+    target: str
+    X: pd.DataFrame
+    """All other columns, in the file's order. A dropped one keeps its place, but has no values."""
+    y: Floats
+    X_test: pd.DataFrame | None = None
+    y_test: Floats | None = None
+    classes: tuple[str, ...] = ()
+    """The words that 0 and 1 stand for, if the target is one of two."""
+
+
+def load_dataset(
+    source: PathLike,
+    *,
+    target: str | int | None = None,
+    drop: Collection[str | int] = (),
+    categories: Collection[str | int] = (),
+    seed: int = 0,
+    **reading: Any,
+) -> Dataset:
+    """Load a file or a built-in set, with the last column as the default target.
+
+    Columns are given by name, or by position from 0. `reading` goes to `read_table`, and `seed`
+    draws the points of a synthetic problem.
+    """
+    table, test = load_tables(source, seed=seed, **reading)
+    try:
+        label = table.columns[-1] if target is None else find_column(table, target)
+        dropped = [find_column(table, column) for column in drop]
+        declared = [find_column(table, column) for column in categories]
+        if target is None and label in dropped:
+            label = next((c for c in table.columns[::-1] if c not in dropped), label)
+        if label in dropped:
+            raise DataError(f"{_shown(label)} is the target, so it cannot be dropped")
+        if table.shape[1] < 2:
+            raise DataError("only one column was found; name the separator with --separator")
+        X, y, classes = _split(table, label, dropped, declared)
+        X_test, y_test = (
+            (None, None) if test is None else _split(test, label, dropped, declared)[:2]
+        )
+    except DataError as error:
+        raise DataError(f"{source}: {error}") from None
+    return Dataset(Path(source).stem, _shown(label), X, y, X_test, y_test, classes)
+
+
+def load_tables(
+    source: PathLike, *, seed: int = 0, **reading: Any
+) -> tuple[pd.DataFrame, pd.DataFrame | None]:
+    """A whole table, and its test rows if it has its own. A file hides a built-in name."""
+    name = str(source).lower()
+    if name in BUILT_IN and not Path(source).is_file():
+        if name == "diabetes":
+            return _diabetes(), None
+        problem, rng = PROBLEMS[name], np.random.default_rng(seed)
+        training = _sample(problem, problem.training, rng)
+        return training, _sample(problem, problem.test, rng) if problem.test else None
+    try:
+        return read_table(source, **reading), None
+    except FileError as error:
+        if Path(source).suffix or Path(source).exists():
+            raise
+        raise FileError(f"{error}, or use a built-in name: {', '.join(BUILT_IN)}") from None
+
+
+def match_column(labels: Sequence[Hashable], name: str) -> Hashable | None:
+    """The label that is `name`; or the only one that differs just in case and word breaks."""
+    if name in labels:
+        return name
+    near = [label for label in labels if _letters(str(label)) == _letters(name)]
+    return near[0] if len(near) == 1 and _letters(name) else None
+
+
+def find_column(table: pd.DataFrame, column: str | int) -> Hashable:
+    labels = list(table.columns)
+    if isinstance(column, str) and (label := match_column(labels, column)) is not None:
+        return label
+    if str(column).removeprefix("-").isdecimal() and -len(labels) <= int(column) < len(labels):
+        return labels[int(column)]
+    if not isinstance(labels[0], str):
+        raise DataError(
+            f"there is no column {column!r}; without a header, give a position from 0 to "
+            f"{len(labels) - 1}, or use --header if the first row has the names"
+        )
+    nearest = difflib.get_close_matches(str(column), labels, n=1)
+    hint = f"did you mean {nearest[0]!r}?" if nearest else f"it has {listed(labels, 30)}"
+    raise DataError(f"there is no column {column!r}; {hint}")
+
+
+def _letters(name: str) -> str:
+    folded = unicodedata.normalize("NFKC", name).casefold()
+    return folded if folded.startswith("-") else "".join(folded.replace("_", " ").split())
+
+
+def _shown(label: Hashable) -> str:
+    return label if isinstance(label, str) else f"column {label}"
+
+
+def _split(
+    table: pd.DataFrame, label: Hashable, dropped: list[Hashable], declared: list[Hashable]
+) -> tuple[pd.DataFrame, Floats, tuple[str, ...]]:
+    y, classes = _target(table[label], _shown(label))
+    X = table.drop(columns=[label])
+    for column in set(declared) - {label}:
+        X[column] = X[column].astype("category")
+    for unwanted in dropped:
+        X[unwanted] = np.nan
+    known = ~np.isnan(y)
+    if not known.any():
+        raise DataError(f"the target, {_shown(label)}, has no values; name another with --target")
+    if not known.all():
+        rows = table.index[~known]
+        text = f"left out, for having no {_shown(label)}: row{'s' * (len(rows) > 1)} {listed(rows)}"
+        warnings.warn(text, Notice, stacklevel=3)
+        X, y = X[known], y[known]
+    return X, y, classes
+
+
+def _target(column: pd.Series, label: str) -> tuple[Floats, tuple[str, ...]]:
+    try:
+        return as_numbers(column, label), ()
+    except DataError:
+        words = sorted(map(str, column.dropna().unique()))
+        if any(word[0].isdigit() for word in words):
+            raise
+    if len(words) != 2:
+        raise DataError(
+            f"the target, {label}, holds text such as {words[0][:40]!r}; "
+            "name a column of numbers with --target"
+        )
+    return as_numbers(column.astype("str").map({words[0]: 0.0, words[1]: 1.0}), label), tuple(words)
+
+
+def _sample(problem: Problem, where: Uniform | Grid, rng: np.random.Generator) -> pd.DataFrame:
+    points = where.points(rng)
+    return pd.DataFrame(points, columns=list(problem.variables)).assign(y=problem.target(points))
+
+
+def _diabetes() -> pd.DataFrame:
+    """Efron, Hastie, Johnstone and Tibshirani (2004), in the original units.
+
+    scikit-learn's files are read in place, because importing its loader takes a second.
+    """
+    package = importlib.util.find_spec("sklearn")
+    assert package and package.origin
+    folder = Path(package.origin).parent / "datasets" / "data"
+    table = pd.DataFrame(np.loadtxt(folder / "diabetes_data_raw.csv.gz"), columns=_DIABETES_COLUMNS)
+    return table.assign(progression=np.loadtxt(folder / "diabetes_target.csv.gz"))

@@ -1,0 +1,147 @@
+"""Where the table is in the first lines of a file: its separator, its header, its first row."""
+
+import csv
+import re
+from collections import Counter
+from dataclasses import dataclass
+
+lazy import clevercsv
+
+from grammarkit.data.cells import MISSING, is_number, tidy
+from grammarkit.errors import DataError
+
+BLANKS = " "
+"""The separator of aligned text: any run of spaces and tabs."""
+
+_SEPARATORS = (",", ";", "\t", "|", BLANKS)
+_SNIFFED_CHARACTERS = 20_000
+_ALIGNED_NUMBERS = re.compile(r"\d\.? {2,}[-+.]?\d")
+_COMMENT = re.compile(r"#(?!N/A|[A-Z/0]+[!?])")
+# Enough columns to tell a header from a row, however wide the table.
+_JUDGED_COLUMNS = 50
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    number: int
+    """Counted from 1, as a spreadsheet would show it."""
+    text: str
+    cells: tuple[str, ...]
+
+    @property
+    def filled(self) -> int:
+        return sum(map(bool, self.cells))
+
+    @property
+    def is_comment(self) -> bool:
+        return bool(_COMMENT.match(self.text))
+
+
+@dataclass(frozen=True, slots=True)
+class Layout:
+    names: tuple[str, ...] | None
+    body: tuple[Row, ...]
+    """The first rows of data."""
+    units: tuple[Row, ...] = ()
+    """Rows without numbers between the header and the data."""
+
+
+def find_separator(lines: list[str]) -> str:
+    if lines and (hint := re.fullmatch(r'"?sep=(.)"?\s*', lines[0])):
+        return hint[1]
+    # Titles are at the top, so the last lines tell most.
+    lines = [line for line in lines if line.strip() and not _COMMENT.match(line)]
+    while len(lines) > 3 and sum(map(len, lines)) > _SNIFFED_CHARACTERS:
+        del lines[0]
+    dialect = clevercsv.Sniffer().sniff("".join(lines), delimiters=list(_SEPARATORS))
+    if dialect is None:
+        raise DataError("cannot tell what separates the columns; name it with --separator")
+    aligned = sum(bool(_ALIGNED_NUMBERS.search(line)) for line in lines) > len(lines) / 2
+    return BLANKS if dialect.delimiter == "\t" and aligned else dialect.delimiter or ","
+
+
+def split_rows(lines: list[str], separator: str) -> list[Row]:
+    """The rows that hold anything."""
+    if separator == BLANKS:
+        lines = [line.replace("\t", "  ").strip() for line in lines]
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    rows, start = [], 0
+    for number, cells in enumerate(reader, 1):
+        rows.append(Row(number, lines[start].strip(), tuple(map(tidy, cells))))
+        start = reader.line_num
+    return [row for row in rows if row.filled and not row.text.startswith(("sep=", "```"))]
+
+
+def find_layout(rows: list[Row], separator: str, header: bool | None) -> Layout:
+    """Tell titles, the header and the data apart by what they hold in the numeric columns."""
+    plain = [row for row in rows if not row.is_comment] or rows
+    if not plain:
+        raise DataError("there is no table in it")
+    typical = plain[len(plain) // 2 :]
+    width = Counter(len(row.cells) for row in typical).most_common(1)[0][0]
+    columns = _columns(typical, width)
+    numeric = [i for i, cells in columns.items() if sum(map(is_number, cells)) > len(cells) / 2]
+
+    def is_wide(row: Row) -> bool:
+        return sum(i < len(row.cells) and bool(row.cells[i]) for i in columns) > len(columns) / 2
+
+    def holds_numbers(row: Row) -> bool:
+        return any(map(is_number, _at(row, numeric)))
+
+    def is_labels(row: Row) -> bool:
+        cells = _at(row, numeric)
+        figures = [cell for cell in cells if is_number(cell)]
+        # Years and positions can be names, but only measurements have fractions.
+        words = len(cells) - len(figures)
+        return words > len(figures) or (words > 0 and all(map(str.isdecimal, figures)))
+
+    first = next((row for row in plain if is_wide(row) and not is_labels(row)), plain[-1])
+    above = [row for row in rows if row.number < first.number]
+    headers = (
+        [row for row in above if is_wide(row) and is_labels(row)] if header is not False else []
+    )
+    headers = [
+        row for row in headers if not row.is_comment or len(_names(row, separator, width)) == width
+    ]
+    counts_up = width > 2 and first.cells == tuple(map(str, range(width)))
+    if not headers and (header or (header is None and (counts_up or not numeric))):
+        headers = [first]
+    if not headers:
+        start = next(
+            (row for row in above if len(row.cells) == width and holds_numbers(row)), first
+        )
+        return Layout(None, tuple(row for row in plain if row.number >= start.number))
+
+    def likeness(row: Row) -> tuple[bool, bool, int]:
+        names = _names(row, separator, width)
+        return len(names) == width, not row.is_comment, len(set(names) - {""})
+
+    chosen = max(headers, key=likeness)
+    below = [row for row in rows if row.number > chosen.number]
+    units = [row for row in below if row.number < first.number and not holds_numbers(row)]
+    body = tuple(row for row in below if row not in units)
+    return Layout(_names(chosen, separator, width), body, tuple(units))
+
+
+def _at(row: Row, columns: list[int]) -> list[str]:
+    return [row.cells[i] for i in columns if i < len(row.cells) and row.cells[i] not in MISSING]
+
+
+def _columns(rows: list[Row], width: int) -> dict[int, list[str]]:
+    """The values of the last columns that have any."""
+    columns = {i: [*_at(row, [i]) for row in rows] for i in range(width)}
+    return dict([(i, cells) for i, cells in columns.items() if cells][-_JUDGED_COLUMNS:])
+
+
+def _names(row: Row, separator: str, width: int) -> tuple[str, ...]:
+    names = row.cells
+    if row.is_comment and (names[0] != "#" or separator == BLANKS):
+        names = (names[0].lstrip("# "), *names[1:])[names[0] == "#" :]
+    if separator == BLANKS and len(names) > width:
+        # Names with spaces in them can still be told apart by the wider gaps between them.
+        spaced = tuple(map(tidy, re.split(r" {2,}", row.text.lstrip("# "))))
+        names = spaced if len(spaced) == width else names
+    if separator in (BLANKS, "\t") and len(names) == width - 1 and not row.is_comment:
+        # R and pandas print no name above the row labels.
+        names = ("", *names)
+    return names
