@@ -16,6 +16,7 @@ import pandas as pd
 from matplotlib import cbook
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.patches import Patch
 from numpy.typing import ArrayLike
 
 from grammarkit.experiments.tables import Table, printable
@@ -124,6 +125,12 @@ def panels(
     for spare in grid[len(titles) :]:
         spare.set_visible(False)
     return grid[: len(titles)]
+
+
+def add_legend(figure: Figure, names: Sequence[str]) -> None:
+    """A key above the panels, which gives the nth name the nth colour."""
+    patches = [Patch(color=colour(index)) for index in range(len(names))]
+    figure.legend(patches, map(label, names), loc="outside upper center", ncols=min(len(names), 6))
 
 
 def draw_boxes(axes: Axes, samples: Sequence[ArrayLike], colours: Sequence[str]) -> None:
