@@ -96,12 +96,32 @@ class Choice(NamedTuple):
         return f"{self.rule} ::= {self.production}"
 
 
-@dataclass(frozen=True)
+class Alternative(NamedTuple):
+    """An alternative as it was written: one production, or all those of a `GE_RANGE`."""
+
+    span: Span
+    productions: tuple[Production, ...]
+
+
+class Clause(NamedTuple):
+    """One `<name> ::= ...` of a file. One that its dialect ignores has no alternatives."""
+
+    name: str
+    head: Span
+    end: int
+    alternatives: tuple[Alternative, ...]
+
+
+@dataclass(frozen=True, eq=False)
 class Source:
     """The text that a grammar was read from, kept for messages and to preserve its layout."""
 
     name: str
     text: str
+    dialect: str | None = None
+    clauses: tuple[Clause, ...] = field(default=(), repr=False)
+    # Whether the reader met anything odd, near which an edit might change the meaning.
+    irregular: bool = False
 
     @cached_property
     def _line_starts(self) -> list[int]:
@@ -117,11 +137,11 @@ class Source:
 
 @dataclass(frozen=True, repr=False)
 class Grammar:
-    """Rules in file order. `str()` gives BNF that reads back equal."""
+    """Rules in file order, the start rule first. `str()` gives BNF that reads back equal."""
 
     rules: tuple[Rule, ...]
     start: str
-    blocks: bool = False
+    blocks: bool = field(default=False, compare=False)
     dialect: str | None = field(default=None, compare=False)
     params: frozendict[str, int] = field(default=frozendict(), compare=False)
     source: Source | None = field(default=None, compare=False)

@@ -1,0 +1,118 @@
+"""What makes a grammar ill formed, and what is merely suspicious."""
+
+lazy import difflib
+from collections import defaultdict
+from collections.abc import Collection
+
+from grammarkit.errors import Diagnostic, GrammarError
+from grammarkit.grammar import analysis
+from grammarkit.grammar.findings import MOST_OF_A_KIND, Findings, in_file_order
+from grammarkit.grammar.ir import Grammar, NonTerminal, Production, Rule
+
+
+def require_well_formed(grammar: Grammar) -> Grammar:
+    """The grammar, if every rule that it uses is defined and can finish."""
+    if found := errors(grammar):
+        raise GrammarError(*in_file_order(found))
+    return grammar
+
+
+def errors(grammar: Grammar, *, excused: Collection[str] = ()) -> list[Diagnostic]:
+    """Undefined and never-ending rules. The `excused` names have been reported already."""
+    findings = Findings(grammar.source)
+    if grammar.start not in grammar:
+        message = f"the start rule {grammar.start} is not defined"
+        findings.error("undefined", None, message, "define it, or start from another rule")
+    undefined: dict[str, NonTerminal] = {}
+    for symbol in [*p.symbols for rule in grammar.rules for p in rule.productions]:
+        if isinstance(symbol, NonTerminal) and symbol.name not in grammar:
+            undefined.setdefault(symbol.name, symbol)
+    for count, (name, use) in enumerate(undefined.items()):
+        if name not in excused:
+            remedy = _remedy_for_undefined(grammar, name) if count < MOST_OF_A_KIND else ""
+            findings.error("undefined", use.span, f"{name} is not defined", remedy)
+    # An undefined rule is taken to finish, so that one slip is not reported many times.
+    assumed = [Rule(name, (Production(()),)) for name in undefined]
+    _find_never_ending(grammar.with_rules([*grammar.rules, *assumed]), findings)
+    return findings.collected()
+
+
+def _remedy_for_undefined(grammar: Grammar, name: str) -> str:
+    if name.startswith("<GECodonValue"):
+        return "libGE has <GECodonValue> and <GECodonValue-LOW+HIGH>: use --dialect libge"
+    # Comparing is slow, so in a huge grammar only the names closest in spelling take part.
+    names = [known[1:-1] for known in grammar.by_name if len(known) < 100]
+    if len(names) > 500:
+        letters = set(name)
+        names = sorted(names, key=lambda known: len(letters.symmetric_difference(known)))[:500]
+    same = [known for known in names if known.lower() == name[1:-1].lower()]
+    if nearest := same or difflib.get_close_matches(name[1:-1][:100], names, n=1):
+        return f"did you mean <{nearest[0]}>?"
+    as_text = ", or put it in quotes if it is text" * (grammar.dialect not in ("grape", "sge"))
+    return f"add a rule {name} ::= ...{as_text}"
+
+
+def _find_never_ending(grammar: Grammar, findings: Findings) -> None:
+    depths = analysis.minimum_depths(grammar)
+    if len(depths) == len(grammar.rules):
+        return
+    stuck = {
+        name: [other for other in used if other not in depths]
+        for name, used in analysis.uses(grammar).items()
+        if name not in depths
+    }
+    looping = {*group for group in analysis.cycles(stuck)}
+    for name, needed in stuck.items():
+        if not needed:
+            cause, remedy = "it has no alternative", "give it one"
+        elif name in looping:
+            cause = f"every alternative leads back to {_listed(needed)}"
+            remedy = f"give {name} an alternative that ends, such as plain text"
+        else:
+            cause, remedy = f"every alternative needs {_listed(needed)}", f"mend {needed[0]} first"
+        findings.error("never-ending", grammar[name].span, f"{name} never ends: {cause}", remedy)
+
+
+def _listed(names: list[str]) -> str:
+    return " or ".join(names[:3]) + " or others" * (len(names) > 3)
+
+
+def warnings(grammar: Grammar) -> list[Diagnostic]:
+    """Unreachable and self-deriving rules. The grammar need not be well formed."""
+    findings = Findings(grammar.source)
+    live = analysis.reachable(grammar)
+    for rule in grammar.rules:
+        if rule.name not in live:
+            findings.warn(
+                "unreachable",
+                rule.span,
+                f"{rule.name} cannot be reached from {grammar.start}",
+                "use it in another rule, or remove it",
+            )
+    _find_self_deriving(grammar, findings)
+    return findings.collected()
+
+
+def _find_self_deriving(grammar: Grammar, findings: Findings) -> None:
+    nullable = {name for name, (length, _) in analysis.shortest(grammar).items() if not length}
+    # The rules that a rule can become with no text beside them, and by which production.
+    becomes: dict[str, dict[str, Production]] = defaultdict(dict)
+    for rule in grammar.rules:
+        for production in rule.productions:
+            used = production.uses
+            solid = [name for name in used if name not in nullable]
+            if len(used) == len(production.symbols) and len(solid) <= 1:
+                for name in solid or used:
+                    becomes[rule.name].setdefault(name, production)
+    graph = {name: [n for n in becomes[name] if n in grammar] for name in grammar.by_name}
+    position = {name: index for index, name in enumerate(graph)}
+    for group in analysis.cycles(graph):
+        name, *others = sorted(group, key=position.__getitem__)
+        production = next(p for used, p in becomes[name].items() if used in group)
+        through = f" through {_listed(others).replace(' or ', ', ')}" if others else ""
+        findings.warn(
+            "self-deriving",
+            production.span,
+            f"{name} can derive itself{through}, which adds depth but no text",
+            "remove this alternative, or add text to it",
+        )

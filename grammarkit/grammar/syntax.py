@@ -1,0 +1,44 @@
+"""Splitting BNF text into clauses and their tokens, with Lark."""
+
+import functools
+from pathlib import Path
+from typing import NamedTuple
+
+from lark import Lark, Token, Tree
+from lark.lexer import PatternRE, TerminalDef
+
+from grammarkit.grammar.dialects import DIALECTS, Dialect
+from grammarkit.grammar.ir import Span
+
+
+class Outline(NamedTuple):
+    """What stands before the first rule, and each clause's tokens, its HEAD first."""
+
+    preamble: list[Token]
+    clauses: list[list[Token]]
+
+
+def outline(text: str, dialect: Dialect) -> Outline:
+    """Every text has an outline: what fits nowhere becomes a STRAY token."""
+    parts = [part for part in _parser(dialect).parse(text).children if isinstance(part, Tree)]
+    preamble, *clauses = ([t for t in part.children if isinstance(t, Token)] for part in parts)
+    return Outline(preamble, clauses)
+
+
+def span_of(token: Token) -> Span:
+    start = token.start_pos or 0
+    return Span(start, start + len(token))
+
+
+def name_of(head: str) -> str:
+    return head.removesuffix("::=").rstrip()
+
+
+@functools.lru_cache(maxsize=len(DIALECTS))
+def _parser(dialect: Dialect) -> Lark:
+    def supply_pattern(terminal: TerminalDef) -> None:
+        if terminal.name in ("BLANK", "COMMENT", "HEAD", "TEXT"):
+            terminal.pattern = PatternRE(getattr(dialect, terminal.name.lower()))
+
+    grammar = Path(__file__).with_name("bnf.lark").read_text()
+    return Lark(grammar, parser="lalr", lexer="basic", edit_terminals=supply_pattern)
