@@ -38,9 +38,15 @@ _DATE = re.compile(
 _LONGEST_NUMBER = 400
 
 
-def tidy(cell: str) -> str:
+def tidy(cell: object) -> str:
     """Text without the differences that nobody sees: blanks, and how accents are stored."""
-    return " ".join(unicodedata.normalize("NFC", cell).split())
+    return " ".join(unicodedata.normalize("NFC", str(cell)).split())
+
+
+def category_key(cell: object) -> str:
+    """The same for `Leeds` and `LEEDS`, or 3 and 3.0. Codes such as `Aa` and `aa` stay apart."""
+    text = " ".join(unicodedata.normalize("NFKC", str(cell)).split()).removesuffix(".0")
+    return text.casefold() if len(text) > 2 else text
 
 
 def is_date(cell: str) -> bool:

@@ -61,9 +61,9 @@ def load_dataset(
         if table.shape[1] < 2:
             raise DataError("only one column was found; name the separator with --separator")
         X, y, classes = _split(table, label, dropped, declared)
-        X_test, y_test = (
-            (None, None) if test is None else _split(test, label, dropped, declared)[:2]
-        )
+        X_test, y_test = None, None
+        if test is not None:
+            X_test, y_test, _ = _split(test, label, dropped, declared)
     except DataError as error:
         raise DataError(f"{source}: {error}") from None
     return Dataset(Path(source).stem, _shown(label), X, y, X_test, y_test, classes)

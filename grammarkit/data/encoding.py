@@ -8,7 +8,7 @@ import dataclasses
 import keyword
 import unicodedata
 import warnings
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, Self
 
@@ -24,6 +24,7 @@ type Table = pd.DataFrame | NDArray[Any]
 type Kind = Literal["number", "indicator", "constant", "empty", "date", "text"]
 
 MAX_CATEGORIES = 100
+_BLOCK_ROWS = 2**14
 _JUDGED_CELLS = 2000
 _TRUTH = frozendict({"True": "1", "False": "0"})
 _LEFT_OUT = frozendict(date="dates", text="free text", constant="constant")
@@ -91,8 +92,9 @@ class Encoding:
         if table.shape[1] != self.positions:
             raise DataError(f"expected {self.positions} columns, got {table.shape[1]}")
         encoded = np.empty((len(self.features), len(table)))
-        for i, values in enumerate(encode_features(table, self.features)):
-            encoded[i] = values
+        for rows, block in encode_blocks(table, self.features):
+            for feature, values in zip(encoded, block, strict=True):
+                feature[rows] = values
         return encoded
 
     def warn_of_left_out(self) -> None:
@@ -121,37 +123,54 @@ def listed(items: Collection[object], most: int = 8) -> str:
     return shown + (f" and {len(items) - most:,} more" if len(items) > most else "")
 
 
-def encode_features(table: Table, features: Iterable[Feature]) -> Iterator[Floats]:
-    """The values of each feature. No other column of the table is touched."""
-    categories: dict[int, NDArray[np.intp]] = {}
-    for feature in features:
-        if feature.kind == "indicator":
-            if feature.position not in categories:
-                categories[feature.position] = _codes(_column(table, feature.position), feature)
-            chosen = categories[feature.position] == feature.levels.index(str(feature.level))
-            values = chosen.astype(np.float64)
-        elif feature.kind == "number":
-            values = as_numbers(_column(table, feature.position), feature.label)
-            if (gaps := np.isnan(values)).any():
-                values = np.where(gaps, feature.fill, values)
-        else:
-            values = np.full(len(table), feature.fill)
-        yield values
+def encode_blocks(
+    table: Table, features: Sequence[Feature]
+) -> Iterator[tuple[slice, list[Floats]]]:
+    """The features' values, in blocks of rows that fit a cache. No other column is touched."""
+    categories = {f.position: f for f in features if f.kind == "indicator"}
+    codes = {at: _codes(_column(table, at), feature) for at, feature in categories.items()}
+    sources = [
+        codes[feature.position]
+        if feature.kind == "indicator"
+        else _floats(_column(table, feature.position), feature.label)
+        if feature.kind == "number"
+        else np.broadcast_to(feature.fill, len(table))
+        for feature in features
+    ]
+
+    def finish(feature: Feature, source: NDArray[Any]) -> Floats:
+        if feature.level is not None:
+            return np.asarray(source == feature.levels.index(feature.level), np.float64)
+        values = np.ascontiguousarray(source)
+        if np.isfinite(values).all():
+            return values
+        if np.isinf(values).any():
+            as_numbers(_column(table, feature.position), feature.label)  # names the row
+        return np.where(np.isnan(values), feature.fill, values)
+
+    for start in range(0, len(table), _BLOCK_ROWS):
+        rows = slice(start, min(start + _BLOCK_ROWS, len(table)))
+        yield rows, [finish(f, source[rows]) for f, source in zip(features, sources, strict=True)]
 
 
 def as_numbers(column: pd.Series, label: str) -> Floats:
     """A column's finite numbers, with NaN where one is missing."""
-    if column.dtype.kind in "biuf":
-        values = column.to_numpy(dtype=np.float64)
-    else:
-        codes, texts = _distinct(column)
-        found = cells.numbers(_TRUTH.get(text, text) for text in texts)
-        if None in found:
-            raise _not_a_number(column, label, codes == found.index(None))
-        values = np.array([*found, np.nan])[codes]
+    values = _floats(column, label)
     if (infinite := np.isinf(values)).any():
         raise _not_a_number(column, label, infinite)
     return values
+
+
+def _floats(column: pd.Series, label: str) -> Floats:
+    if column.dtype == object:
+        column = column.infer_objects()
+    if column.dtype.kind in "biuf":
+        return column.to_numpy(dtype=np.float64)
+    codes, texts = _distinct(column)
+    found = cells.numbers(_TRUTH.get(text, text) for text in texts)
+    if None in found:
+        raise _not_a_number(column, label, codes == found.index(None))
+    return np.array([*found, np.nan])[codes]
 
 
 def _not_a_number(column: pd.Series, label: str, wrong: NDArray[np.bool]) -> DataError:
@@ -170,21 +189,21 @@ def _column(table: Table, position: int) -> pd.Series:
 
 def _distinct(column: pd.Series) -> tuple[NDArray[np.intp], list[str]]:
     """Each row's index into the distinct values as text, or -1 where there is none."""
-    codes, distinct = pd.factorize(column)
-    # A code reads as 3 or as 3.0, depending on whether its column has gaps.
-    return codes, [
-        cells.tidy(value) if isinstance(value, str) else str(value).removesuffix(".0")
-        for value in distinct
-    ]
+    try:
+        codes, distinct = pd.factorize(column)
+    except TypeError as error:
+        raise TypeError(f"each argument must be a string or a number: {error}") from None
+    return codes, [cells.tidy(value) for value in distinct]
 
 
 def _codes(column: pd.Series, feature: Feature) -> NDArray[np.intp]:
     codes, texts = _distinct(column)
-    known = {level: i for i, level in enumerate(feature.levels)}
-    if unseen := [repr(text) for text in texts if text not in known and text not in cells.MISSING]:
+    known = {cells.category_key(level): i for i, level in enumerate(feature.levels)}
+    found = {text: known.get(cells.category_key(text), -1) for text in texts}
+    if unseen := [repr(text) for text in found if found[text] < 0 and text not in cells.MISSING]:
         text = f"{feature.label}: not in the training rows, so taken as missing: {listed(unseen)}"
         warnings.warn(text, Notice, stacklevel=1)
-    return np.array([*(known.get(text, -1) for text in texts), -1])[codes]
+    return np.array([*(found[text] for text in texts), -1])[codes]
 
 
 def _describe(column: pd.Series, position: int, header: str | None) -> list[Feature]:
@@ -194,7 +213,8 @@ def _describe(column: pd.Series, position: int, header: str | None) -> list[Feat
         return [dataclasses.replace(plain, kind="date")]
     if column.dtype.kind not in "biuf":
         codes, texts = _distinct(column)
-        levels = tuple(sorted(set(texts) - cells.MISSING))
+        spellings = sorted(set(texts) - cells.MISSING)
+        levels = tuple({cells.category_key(text): text for text in spellings}.values())
         judged = [text for text in texts[:_JUDGED_CELLS] if text not in cells.MISSING]
         declared = isinstance(column.dtype, pd.CategoricalDtype)
         if not declared and sum(map(cells.is_date, judged)) > len(judged) / 2:
@@ -227,7 +247,7 @@ def _indicators(plain: Feature, levels: tuple[str, ...], gaps: bool, most: int) 
     return [
         dataclasses.replace(
             plain,
-            name=_identifier(f"{plain.name}_{level}"),
+            name=_identifier(f"{plain.name}_{level.removesuffix('.0')}"),
             kind="indicator",
             level=level,
             levels=levels,
@@ -236,11 +256,15 @@ def _indicators(plain: Feature, levels: tuple[str, ...], gaps: bool, most: int) 
     ]
 
 
+def _is_letter(char: str) -> bool:
+    return f"a{char}".isidentifier() and char.isprintable() and char != "_"
+
+
 def _identifier(text: str) -> str:
     text = unicodedata.normalize("NFKC", text)
     if text.isidentifier() and not text.startswith("__"):
         return text
-    spaced = "".join(char if f"a{char}".isidentifier() and char != "_" else " " for char in text)
+    spaced = "".join(char if _is_letter(char) else " " for char in text)
     name = "_".join(spaced.split())
     return unicodedata.normalize("NFKC", name if not name or name.isidentifier() else f"_{name}")
 

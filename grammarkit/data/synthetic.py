@@ -56,7 +56,7 @@ class Problem:
 
 
 def _harmonic(x: NDArray[np.float64]) -> NDArray[np.float64]:
-    return np.cumsum(1 / np.arange(1.0, x.max() + 1))[x.astype(int) - 1].astype(np.float64)
+    return np.array([math.fsum(1 / k for k in range(1, int(n) + 1)) for n in x])
 
 
 _KOZA = ("+", "-", "*", "/", "sin", "cos", "exp", "log")

@@ -77,6 +77,11 @@ def _parse(
 
     head = [*row.cells for row in layout.body][:_JUDGED_CELLS]
     marks = {decimal} if decimal else cells.decimal_marks(head)
+    if separator == ";" and not marks:
+        # Where semicolons are usual, so are points between thousands.
+        for row in layout.body:
+            if doubtful := [cell for cell in row.cells if "." in cell and cells.is_number(cell)]:
+                raise _ambiguous(doubtful[0], f"row {row.number}")
     content = re.sub(rb"\n(?:# |```).*", b"\n", content)
     frame = _named(
         _read_body(content, separator, layout, "," if marks == {","} else ".", missing), layout
@@ -114,7 +119,6 @@ def _read_body(
             na_values=[""] if aligned or missing is None else [*cells.MISSING, *missing],
             dtype=str if missing is None else None,
             decimal="." if decimal == separator else decimal,
-            float_precision="round_trip",
             low_memory=False,
         )
     except pd.errors.ParserError as error:
@@ -131,6 +135,13 @@ def _read_body(
     ):
         raise _ragged(short.index[0], short.iloc[0], usual)
     return frame if counts.all() else frame[counts > 0]
+
+
+def _ambiguous(cell: str, place: str) -> DataError:
+    return DataError(
+        f"{cell!r} in {place} can be read with decimals or with thousands; "
+        "name the decimal mark with --decimal . or --decimal ,"
+    )
 
 
 def _ragged(row: Hashable, found: int, expected: int) -> DataError:
@@ -172,7 +183,7 @@ def _converted(
     frame = frame.copy(deep=False)
     for label in frame.select_dtypes(exclude=["number", "bool"]):
         codes, distinct = pd.factorize(frame[label])
-        texts = ["" if (text := cells.tidy(str(cell))) in missing else text for cell in distinct]
+        texts = ["" if (text := cells.tidy(cell)) in missing else text for cell in distinct]
         judged = texts[:_JUDGED_CELLS]
         values: list[float | None] = [None]
         if any(map(cells.is_number, judged)) or cells.MISSING.issuperset(texts):
@@ -180,11 +191,8 @@ def _converted(
             values = cells.numbers(texts, "," if proved == {","} else ".")
             doubtful = next((i for i, text in enumerate(texts) if "," in text), None)
             if len(proved) != 1 and doubtful is not None and None not in values:
-                raise DataError(
-                    f"{texts[doubtful]!r} in row {frame.index[codes == doubtful][0]}, "
-                    f"column {label!r}, has either decimals or thousands after its comma; "
-                    "say which with --decimal , or --decimal ."
-                )
+                row = frame.index[codes == doubtful][0]
+                raise _ambiguous(texts[doubtful], f"row {row}, column {label!r},")
         if None in values:
             words = [None if text in cells.MISSING else text for text in texts]
             column = pd.array(np.array([*words, None], dtype=object)[codes], dtype="str")

@@ -20,7 +20,7 @@ def sheet_text(content: bytes, sheet: str | None) -> str:
         book = python_calamine.CalamineWorkbook.from_filelike(io.BytesIO(content))
         if sheet is not None and sheet not in book.sheet_names:
             raise DataError(f"there is no sheet {sheet!r}; it has {', '.join(book.sheet_names)}")
-        rows = book.get_sheet_by_name(sheet or _only_table(book)).to_python(skip_empty_area=False)
+        rows = _open(book, sheet or _first_table(book)).to_python(skip_empty_area=False)
     except python_calamine.CalamineError as error:
         raise DataError(f"not a workbook that can be read ({error}); save it as xlsx") from None
     text = io.StringIO()
@@ -32,7 +32,11 @@ def _as_shown(cell: object) -> object:
     return int(cell) if isinstance(cell, float) and cell.is_integer() else cell
 
 
-def _only_table(book: python_calamine.CalamineWorkbook) -> str:
+def _open(book: python_calamine.CalamineWorkbook, name: str) -> python_calamine.CalamineSheet:
+    return book.get_sheet_by_name(name, load_merged_cells=False)
+
+
+def _first_table(book: python_calamine.CalamineWorkbook) -> str:
     """The first visible sheet that has rows of numbers, which a cover or notes do not."""
     visible = [
         sheet.name
@@ -46,7 +50,7 @@ def _only_table(book: python_calamine.CalamineWorkbook) -> str:
         return visible[0]
 
     def has_table(name: str) -> bool:
-        rows = book.get_sheet_by_name(name).to_python(nrows=_JUDGED_ROWS)
+        rows = _open(book, name).to_python(nrows=_JUDGED_ROWS)
         return sum(len(row) > 1 and any(is_number(str(cell)) for cell in row) for row in rows) > 2
 
     chosen = next(filter(has_table, visible), visible[0])
