@@ -1,6 +1,6 @@
 """What the evolution loop asks of a fitness."""
 
-from typing import NamedTuple, Protocol
+from typing import Literal, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +12,14 @@ class Sentences(NamedTuple):
     text: NDArray[np.uint8]
     begin: NDArray[np.int64]
     end: NDArray[np.int64]
+
+
+class CutShort(BaseException):
+    """An objective ends the run in mid-batch. `loss` is `inf` for what it did not get to."""
+
+    def __init__(self, reason: Literal["max_time", "interrupt"], loss: NDArray[np.float64]) -> None:
+        super().__init__(reason)
+        self.reason, self.loss = reason, loss
 
 
 class Objective(Protocol):

@@ -6,4 +6,6 @@ from grammarkit.genome import mapper
 derive = subroutine(mapper.derive)
 render = subroutine(mapper.render)
 subtree_end = subroutine(mapper.subtree_end)
+pick = subroutine(mapper.pick)
 grow = subroutine(mapper.grow)
+write_codons = subroutine(mapper.write_codons)

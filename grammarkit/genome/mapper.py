@@ -1,7 +1,7 @@
 """The one mapper: plain functions over flat tables, which run as they are or compiled.
 
 A derivation is the list of productions applied, leftmost first. The caller owns every buffer, and
-`stack` must be as long as `derivation`. To stay compilable, no function here calls another.
+`stack` must be as long as `derivation`.
 """
 
 from typing import Protocol
@@ -88,13 +88,31 @@ def subtree_end(tables: Tables, derivation: Ints, root: int) -> int:
     return root
 
 
+def pick(tables: Tables, rule: int, levels: int, full: bool, chance: Chance) -> int:
+    """One of a rule's productions that fit in `levels`, uniformly; `full` prefers recursive ones."""
+    ordered, begin = tables.recursive_by_depth, tables.recursive_first[rule]
+    high = tables.recursive_first[rule + 1]
+    if not (full and begin < high and tables.production_depth[ordered[begin]] <= levels):
+        ordered, begin = tables.by_depth, tables.rule_first[rule]
+        high = tables.rule_first[rule + 1]
+    low = high if tables.production_depth[ordered[high - 1]] <= levels else begin
+    while low < high:
+        middle = (low + high) // 2
+        if tables.production_depth[ordered[middle]] <= levels:
+            low = middle + 1
+        else:
+            high = middle
+    production: int = ordered[begin + int(chance.random() * (low - begin))]
+    return production
+
+
 def grow(
     tables: Tables, root: int, depth: int, full: bool, chance: Chance, derivation: Ints, stack: Ints
 ) -> int:
     """A random derivation of rule `root`, at most `depth` deep if it can be. Gives its length.
 
-    Each choice is uniform among the productions that fit; `full` prefers recursive ones. Once half
-    of the buffer is spoken for, only the shallowest fit, so that a bushy grammar still finishes.
+    Once half of the buffer is spoken for, only the shallowest productions fit, so that a bushy
+    grammar still finishes.
     """
     rule_count = len(tables.rule_width)
     stack[0] = depth * rule_count + root
@@ -104,19 +122,7 @@ def grow(
         levels, rule = divmod(stack[pending], rule_count)
         if levels < tables.rule_depth[rule] or 2 * (length + pending) > len(derivation):
             levels = tables.rule_depth[rule]
-        ordered, begin = tables.recursive_by_depth, tables.recursive_first[rule]
-        high = tables.recursive_first[rule + 1]
-        if not (full and begin < high and tables.production_depth[ordered[begin]] <= levels):
-            ordered, begin = tables.by_depth, tables.rule_first[rule]
-            high = tables.rule_first[rule + 1]
-        low = high if tables.production_depth[ordered[high - 1]] <= levels else begin
-        while low < high:
-            middle = (low + high) // 2
-            if tables.production_depth[ordered[middle]] <= levels:
-                low = middle + 1
-            else:
-                high = middle
-        production = ordered[begin + int(chance.random() * (low - begin))]
+        production = pick(tables, rule, levels, full, chance)
         first = tables.child_first[production]
         count = tables.child_first[production + 1] - first
         if length + pending + count >= len(derivation):
@@ -128,3 +134,21 @@ def grow(
             stack[pending + count - 1 - child] = below
         pending += count
     return length
+
+
+def write_codons(
+    tables: Tables, derivation: Ints, codon_values: int, chance: Chance, genome: Ints, end: int
+) -> int:
+    """Write codons that map to a derivation into `genome` from `end` on. Returns the new end.
+
+    Each is a production's place in its rule, plus a random multiple of the rule's width if
+    `codon_values` leaves room for one.
+    """
+    for production in derivation:
+        rule = tables.production_rule[production]
+        if tables.takes_codon[rule]:
+            width = tables.rule_width[rule]
+            multiple = int(chance.random() * (codon_values // width))
+            genome[end] = production - tables.rule_first[rule] + width * multiple
+            end += 1
+    return end

@@ -1,0 +1,42 @@
+"""Who survives."""
+
+import numpy as np
+
+from grammarkit.compiled import kernel
+from grammarkit.evolution.population import INDIVIDUAL, Population, Records
+from grammarkit.genome.tables import Ints
+
+_HIGH_BITS = np.uint64(32)
+
+
+def survivors(children: Population, elders: Records | None = None) -> tuple[Population, int]:
+    """The best of both, sorted, and how many distinct derivations they have. Children win ties."""
+    settings = children.genetics.settings
+    young = children.individuals
+    elders = young[:0] if elders is None else elders
+    order = np.concatenate((young["loss"], elders["loss"])).argsort(kind="stable")
+    kept = np.empty(settings.population_size, INDIVIDUAL)
+    seen = np.zeros(4 << len(kept).bit_length(), np.uint64)
+    count, distinct = _keep_best(young, elders, order, settings.distinct, seen, kept)
+    return children.having(kept[:count]), distinct
+
+
+@kernel
+def _keep_best(
+    young: Records, elders: Records, order: Ints, once: bool, seen: Ints, kept: Records
+) -> tuple[int, int]:
+    count = distinct = 0
+    for index in order:
+        if count == len(kept):
+            break
+        one = young[index] if index < len(young) else elders[index - len(young)]
+        slot = np.int64(one.key >> _HIGH_BITS) & (len(seen) - 1)
+        while seen[slot] and seen[slot] != one.key:
+            slot = (slot + 1) & (len(seen) - 1)
+        if once and seen[slot] and one.nodes:
+            continue
+        distinct += seen[slot] != one.key
+        seen[slot] = one.key
+        kept[count] = one
+        count += 1
+    return count, distinct

@@ -1,0 +1,126 @@
+"""Static pruning (PRP, 2021): short runs from scratch, with a pruning after each."""
+
+import math
+import time
+from collections.abc import Generator, Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Literal
+
+from grammarkit.errors import SettingsError
+from grammarkit.evolution.pruning import Loop, Pruning
+from grammarkit.evolution.result import Event, Stage
+from grammarkit.evolution.settings import require_option, require_range
+from grammarkit.grammar.ir import Choice
+
+if TYPE_CHECKING:
+    from grammarkit.evolution.engine import Engine
+    from grammarkit.evolution.genetics import Genetics
+
+STRATEGIES = ("feedback", "blind")
+
+
+@dataclass(frozen=True, kw_only=True)
+class StaticPruning(Pruning):
+    """Spend the share `budget` of the generations on stages that each prune a `share`.
+
+    A stage is `runs` runs. The "blind" strategy (the paper's first) prunes while the budget lasts;
+    "feedback" (its second) reverts a pruning if the next stage does worse, and then lets stages run
+    twice as long. The defaults are the paper's.
+    """
+
+    strategy: Literal["feedback", "blind"] = "feedback"
+    budget: float = 0.2
+    stage_generations: int = 5
+    share: float = 0.1
+    runs: int = 1
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require_option("strategy", self.strategy, STRATEGIES)
+        for name in ("budget", "share"):
+            require_range(name, getattr(self, name), 0, 1)
+        for name in ("stage_generations", "runs"):
+            require_range(name, getattr(self, name), 1, math.inf, whole=True)
+
+    def generations(self, total: int) -> int:
+        """How many of a run's generations the stages may take."""
+        return int(round(self.budget * total, 9))
+
+    def tune(self, engine: Engine, eligible: list[Choice], loop: Loop) -> Iterator[int]:
+        """Leave the engine with the tuned grammar. Yields the stage after each generation."""
+        left, length = self.generations(engine.settings.generations), self.stage_generations
+        checked = self.strategy == "feedback" and engine.settings.careful_pruning
+        if left < length * (1 + checked):
+            raise SettingsError(
+                f"static pruning needs {length * (1 + checked)} generations for its stages, but has "
+                f"{self.budget:.0%} of {engine.settings.generations}; allow more generations"
+            )
+        # The grammar from before each pruning that still stands.
+        stack: list[Genetics] = []
+        pending = False
+        try:
+            # A stage that checks no pruning is of use only if it may lead to one.
+            while left >= length * (1 + (checked and not pending)):
+                best, worth = yield from self._stage(engine, loop, length)
+                left -= length
+                stands = not pending or self._judge(engine, best)
+                engine.stages.append(Stage(length, len(engine.genetics.flat.choices), best, None))
+                pending = False
+                if not stands:
+                    engine.genetics, length = stack.pop(), 2 * self.stage_generations
+                elif left >= length or not checked:
+                    stack.append(engine.genetics)
+                    pending = self._prune(engine, eligible, worth)
+                if stands and not pending:
+                    break
+        finally:
+            if pending and checked:
+                engine.genetics = stack.pop()
+                _settle(engine, None, "the run stopped before a stage had checked it")
+
+    def _stage(
+        self, engine: Engine, loop: Loop, length: int
+    ) -> Generator[int, None, tuple[float, Mapping[Choice, float]]]:
+        """The best loss and the run worth, both as means over the runs."""
+        before, mean = engine.worth.copy(), 0.0
+        for _ in range(self.runs):
+            best = math.inf
+            for _ in loop(length):
+                best = min(best, float(engine.population.loss[0]))
+                yield len(engine.stages)
+            mean += best / self.runs
+        return mean, engine.worth_by_choice((engine.worth - before) / self.runs)
+
+    def _judge(self, engine: Engine, best: float) -> bool:
+        """Whether the last pruning stands, now that a stage has run without its productions."""
+        previous = engine.stages[-1].best
+        kept = self.strategy == "blind" or best <= previous
+        scale = abs(previous) if 0 < abs(previous) < math.inf else 1.0
+        change = 0.0 if best == previous else (previous - best) / scale
+        _settle(engine, change, "" if kept else "the next stage did worse")
+        return kept
+
+    def _prune(self, engine: Engine, eligible: list[Choice], worth: Mapping[Choice, float]) -> bool:
+        began = time.perf_counter()
+        present = set(engine.genetics.flat.choices).intersection(eligible)
+        plan = self.propose(engine, eligible, worth, math.ceil(round(self.share * len(present), 9)))
+        if plan:
+            engine.genetics = engine.genetics.pruned(plan.grammar)
+        seconds = time.perf_counter() - began
+        engine.seconds.pruning += seconds
+        if plan:
+            gone = tuple(decision.choice for decision in plan.removed)
+            spent = sum(stage.generations for stage in engine.stages)
+            event = Event(spent, gone, tuple(worth[c] for c in gone), 0, None, True, "", seconds)
+            engine.events.append(event)
+            engine.stages[-1] = engine.stages[-1]._replace(pruning=event)
+        return plan is not None
+
+
+def _settle(engine: Engine, change: float | None, objection: str) -> None:
+    """Record what became of the last stage's pruning."""
+    event = replace(engine.events[-1], change=change, kept=not objection, reason=objection)
+    engine.events[-1], engine.stages[-1] = event, engine.stages[-1]._replace(pruning=event)
+    if objection:
+        engine.seconds.pruning -= event.seconds
+        engine.seconds.reverting += event.seconds
