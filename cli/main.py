@@ -43,6 +43,19 @@ class _Version(argparse.Action):
         parser.exit()
 
 
+class _Once(logging.Filter):
+    """Each of many runs may have the same thing to say."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._said: set[str] = set()
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        is_new = record.getMessage() not in self._said
+        self._said.add(record.getMessage())
+        return is_new
+
+
 def build_parser(configured: Sequence[str] = tuple(COMMANDS)) -> argparse.ArgumentParser:
     """The parser, with the options of the `configured` commands; the others are not imported."""
     parser = argparse.ArgumentParser(
@@ -74,6 +87,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     arguments = build_parser(words[:1]).parse_args(words)
     log, handler = logging.getLogger("grammarkit"), logging.StreamHandler()
     log.setLevel(logging.INFO)
+    handler.addFilter(_Once())
     log.addHandler(handler)
     try:
         with warnings.catch_warnings(action="default", category=Notice):

@@ -1,5 +1,7 @@
 """What either search finds."""
 
+import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -7,7 +9,7 @@ from grammarkit.grammar.ir import Grammar
 from grammarkit.regression.formula.formula import Formula
 
 if TYPE_CHECKING:
-    from grammarkit.evolution.run import Result
+    from grammarkit.evolution.result import Result
     from grammarkit.ranking.ranks import Ranks
 
 
@@ -23,15 +25,20 @@ class Candidate:
 
 @dataclass(frozen=True)
 class Outcome:
-    """`front` has the best formula at each size, smallest first; `best` is the search's choice.
-
-    With the metrics "error" and "f1", a formula above 0 predicts the second of `classes`.
-    """
+    """`front` has the best formula at each size, smallest first; `best` is the search's choice."""
 
     best: Candidate
     front: tuple[Candidate, ...]
     grammar: Grammar
     ranks: Ranks | None = None
     metric: str = "rmse"
-    classes: tuple[float, float] | None = None
     evolution: Result | None = None
+
+
+def pareto_front(candidates: Iterable[Candidate]) -> tuple[Candidate, ...]:
+    """Those that no formula as small matches, smallest first."""
+    front: list[Candidate] = []
+    for candidate in sorted(candidates, key=lambda each: (each.formula.size, each.error)):
+        if candidate.error < (front[-1].error if front else math.inf):
+            front.append(candidate)
+    return tuple(front)

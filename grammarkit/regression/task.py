@@ -1,6 +1,7 @@
 """A regression problem, as the searches see it."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -29,6 +30,12 @@ class Task:
         names = tuple(f"x{index}" for index in range(len(columns)))
         language = Language(names, definitions=definitions)
         return cls(columns, np.array(y, np.float64), language, (True,) * len(names))
+
+    @cached_property
+    def truth_columns(self) -> frozenset[int]:
+        """The columns that hold nothing but 0 and 1."""
+        is_truth = ((self.columns == 0) | (self.columns == 1)).all(axis=1)
+        return frozenset(np.flatnonzero(is_truth).tolist())
 
     def subset(self, rows: NDArray[np.intp]) -> Self:
         weights = None if self.weights is None else self.weights[rows]

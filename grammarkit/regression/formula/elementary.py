@@ -93,7 +93,9 @@ def exponential(x: Column, out: Column) -> None:
         power, fraction = _split_exponential(clamped)
         # Two factors reach overflow and the subnormal numbers, where one could not.
         half = power >> 1
-        out[row] = (1 + fraction) * recast((half + 1023) << 52) * recast((power - half + 1023) << 52)
+        out[row] = (
+            (1 + fraction) * recast((half + 1023) << 52) * recast((power - half + 1023) << 52)
+        )
 
 
 @subroutine

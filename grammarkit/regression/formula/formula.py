@@ -27,11 +27,15 @@ class Formula:
         raw = text.encode(errors="surrogatepass")
         nodes = language.read(text)
         tokens = [raw[node.begin : node.end].decode(errors="surrogatepass") for node in nodes]
-        tokens = [_respell(n, token, language, fitted) for n, token in zip(nodes, tokens, strict=True)]
+        tokens = [
+            _respell(n, token, language, fitted) for n, token in zip(nodes, tokens, strict=True)
+        ]
         if "|_div_|" in tokens:
             return cls(_with_named_division(nodes, tokens, language), language)
         pieces, done = [], 0
-        for (begin, end), token in sorted({n[3:]: t for n, t in zip(nodes, tokens, strict=True)}.items()):
+        for (begin, end), token in sorted(
+            {n[3:]: t for n, t in zip(nodes, tokens, strict=True)}.items()
+        ):
             pieces += [raw[done:begin], token.encode(errors="surrogatepass")]
             done = end
         whole = b"".join([*pieces, raw[done:]]).decode(errors="surrogatepass")
@@ -56,6 +60,10 @@ class Formula:
         used: set[int] = set()
         self.fold(used.add, lambda _: None, lambda *_: None)
         return tuple(sorted(used))
+
+    def is_truth(self, truth_columns: frozenset[int]) -> bool:
+        """Whether every value is 0 or 1, given the columns of which that holds."""
+        return truth_of_nodes(self.nodes, self.language, truth_columns)[-1][0]
 
     def fold[T](
         self,
@@ -109,6 +117,28 @@ def fold[T](
     return stack[0]
 
 
+def truth_of_nodes(
+    nodes: Sequence[Node], language: Language, truth_columns: frozenset[int]
+) -> list[tuple[bool, bool]]:
+    """For each node: is it surely 0 or 1, and are all of its operands?"""
+    stack: list[bool] = []
+    found = []
+    for node in nodes:
+        operands = []
+        if node.operation == COLUMN:
+            truth = node.number in truth_columns
+        elif node.operation == CONSTANT:
+            truth = node.value in (0, 1) and node.number < 0
+        else:
+            operation = language.operations[node.operation]
+            operands = [stack.pop() for _ in range(operation.arity)]
+            keeps = operation.name in functions.KEEPING_TRUTH and all(operands)
+            truth = keeps or operation.name in functions.GIVING_TRUTH
+        stack.append(truth)
+        found.append((truth, all(operands)))
+    return found
+
+
 def number_text(value: float) -> str:
     """The shortest text that reads back as the same number."""
     return repr(float(value)).removesuffix(".0") if math.isfinite(value) else "1e999"
@@ -130,7 +160,9 @@ def _with_named_division(nodes: Sequence[Node], tokens: Sequence[str], language:
     """Python has no `|_div_|`, and a call in its place needs the structure spelled out."""
     stack: list[str] = []
     for node, token in zip(nodes, tokens, strict=True):
-        split = len(stack) - (language.operations[node.operation].arity if node.operation >= 0 else 0)
+        split = len(stack) - (
+            language.operations[node.operation].arity if node.operation >= 0 else 0
+        )
         match "protdiv(" if token == "|_div_|" else token or "and", stack[split:]:
             case call, operands if call.endswith("(") and operands:
                 text = f"{call}{', '.join(operands)})"

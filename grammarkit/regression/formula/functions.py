@@ -63,6 +63,14 @@ DEFINITIONS = (
     "_inv_(a) = where(a == 0, 1, 1 / a)",
 )
 
+GIVING_TRUTH = frozenset(
+    {"less", "less_equal", "equal", "greater", "greater_equal", "not_equal", "True", "False"}
+    | {"logical_not", "logical_and", "logical_or", "logical_xor", "nand_", "nor_"}
+)
+KEEPING_TRUTH = frozenset(
+    {"where", "conditional", "first_false", "first_true", "minimum", "maximum", "multiply"}
+)
+
 # Other names for the same thing: Python's, NumPy's, GRAPE's and SGE's.
 ALIASES = frozendict(
     abs="absolute",

@@ -49,7 +49,10 @@ def bounds(machine: Machine, box: Box, program: Program, count: int) -> tuple[fl
         operation = program.operation[node]
         low = high = program.value[node]
         if operation == COLUMN:
-            low, high = ranges[_DATA + program.number[node], 0], ranges[_DATA + program.number[node], 1]
+            low, high = (
+                ranges[_DATA + program.number[node], 0],
+                ranges[_DATA + program.number[node], 1],
+            )
         elif operation != CONSTANT:
             height -= routines.arity[operation]
             first = routines.first_step[operation]

@@ -49,11 +49,10 @@ class FormulaError(GrammarError):
 
 @dataclass(frozen=True)
 class Language:
-    """`names` are the columns' identifiers, and `x[i]` reaches the first `positions` of them."""
+    """`names` are the columns' identifiers, and `headers` what the user's table calls them."""
 
     names: tuple[str, ...]
     headers: tuple[str | None, ...] = ()
-    positions: int | None = None
     definitions: tuple[str, ...] = ()
 
     @cached_property
@@ -70,13 +69,14 @@ class Language:
 
     @cached_property
     def compiled_vocabulary(self) -> Vocabulary:
-        return Vocabulary(*(np.array(v) if isinstance(v, list) else v for v in self.vocabulary))
+        *tables, positions, conjunction = self.vocabulary
+        return Vocabulary._make([*map(np.array, tables), positions, conjunction])
 
     def read(self, text: str) -> tuple[Node, ...]:
         return _read(text, self.vocabulary, self, self.operations)
 
     def __reduce__(self) -> tuple[type[Language], tuple[object, ...]]:
-        return Language, (self.names, self.headers, self.positions, self.definitions)
+        return Language, (self.names, self.headers, self.definitions)
 
 
 def reserved_names(definitions: Sequence[str] = ()) -> frozenset[str]:
@@ -144,7 +144,7 @@ def _tokens(
     for text, kind in (("if", parser.IF), ("else", parser.ELSE)):
         yield OPERATOR_DUE, text, kind, number["conditional"], functions.CONDITIONAL
     yield OPERAND_DUE, "c[", parser.FITTED, 0, 0
-    positions = len(language.names) if language.positions is None else language.positions
+    positions = len(language.names)
     headed = any(header and _POSITIONAL_NAME.fullmatch(header) for header in language.headers)
     for letter in "xX":
         yield OPERAND_DUE, f"{letter}[", parser.BY_POSITION, 0, 0
@@ -184,7 +184,7 @@ def _vocabulary(
         precedences,
         longest,
         [operation.arity for operation in operations],
-        len(language.names) if language.positions is None else language.positions,
+        len(language.names),
         [operation.name for operation in operations].index("first_false"),
     )
 
@@ -205,7 +205,7 @@ def _read(
         node._replace(value=float(raw[node.begin : node.end]))
         if node.operation == parser.CONSTANT and node.number < 0
         else node
-        for node in map(Node, *(column[:count] for column in columns))
+        for node in map(Node, *(column[:count] for column in columns), strict=True)
     )
 
 
@@ -232,7 +232,7 @@ def _explain(
             remedy = f"define it: --define '{name}(a)=...', or functions=[...] in Python"
             return FormulaError(f"unknown function {name}", nearest(list(arities)) + remedy, span)
         case parser.UNKNOWN_VARIABLE:
-            count = len(language.names) if language.positions is None else language.positions
+            count = len(language.names)
             listed = ", ".join(language.names[:8]) + ", ..." * (count > 8)
             remedy = f"the table has {count} columns, x[0] to x[{count - 1}]: {listed}"
             if name.isidentifier():

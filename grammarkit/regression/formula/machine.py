@@ -27,7 +27,7 @@ CACHE_BYTES = 4 << 20
 _MOST_SLOTS = 8192
 # `cells` starts with single numbers: one for each stack level, then one for each step.
 _STEP_CELLS, _LITERAL_CELLS = MAX_NODES, MAX_NODES + MAX_STEPS
-_MIXER = np.int64(-0x61C8864680B583EB)
+_MIXER = -0x61C8864680B583EB
 
 
 class Machine(NamedTuple):
@@ -121,7 +121,7 @@ def _claim(state: NDArray[np.int64]) -> int:
             state[slot, _RECENT] = 0
         elif not state[slot, _WAITING]:
             state[slots, 0], state[slot, _SLOT_KEY] = slot, 0
-            return slot  # type: ignore[no-any-return]
+            return slot
 
 
 @subroutine
@@ -151,7 +151,9 @@ def _run(machine: Machine, operation: int, base: int) -> tuple[int, int]:
             slot = _claim(machine.slot_state)
             out = machine.slots + slot * machine.stride
         primitive = steps[first + step, 0]
-        apply(machine.loops, machine.call, machine.cells, machine.data, primitive, a, b, c, out, rows)
+        apply(
+            machine.loops, machine.call, machine.cells, machine.data, primitive, a, b, c, out, rows
+        )
         machine.work[_STEP_RESULT, step] = out
     return out, slot
 

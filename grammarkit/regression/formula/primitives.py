@@ -1,4 +1,4 @@
-"""Applying one primitive to columns, in compiled code: mostly by calling NumPy's own inner loops."""
+"""Applying one primitive to columns, in compiled code: mostly through NumPy's own inner loops."""
 
 import ctypes
 from functools import cache

@@ -39,7 +39,7 @@ def routines_of(language: Language) -> Routines:
     def step(name: str, operands: Sequence[int]) -> int:
         if len(steps) - first_step[-1] >= MAX_STEPS:
             raise SettingsError(f"a definition takes over {MAX_STEPS} operations; simplify it")
-        steps.append((PRIMITIVES.index(name), *[*operands, *operands[:1] * 2][:3]))
+        steps.append((PRIMITIVES.index(name), *[*operands, operands[0], operands[0]][:3]))
         return (len(steps) - 1 - first_step[-1]) * SOURCES + STEP
 
     for number, operation in enumerate(language.operations):
