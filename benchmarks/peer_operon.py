@@ -2,7 +2,7 @@
 
 Request: {"fits": [{"X", "y", "X_test", "seed"}, ...], "local_search": true or false}.
 Answer: for each fit its formula, predictions, CPU seconds, and the last population's mean size.
-Without local search, Operon evaluates 50,000 offspring, as a GE run of 500 for 100 generations does.
+Without local search, Operon evaluates 50,000 offspring, like 100 generations of GE.
 """
 
 import json
