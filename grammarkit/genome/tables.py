@@ -48,7 +48,7 @@ class Tables(NamedTuple):
     recursive_by_depth: Ints  # productions that can grow without bound, shallowest first
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class FlatGrammar:
     """A grammar with its tables. Each kind of codon value is a rule after the grammar's own."""
 
