@@ -88,6 +88,8 @@ def evolve(request: dict[str, Any]) -> dict[str, float]:
         "codon_consumption": "lazy",
         "genome_representation": "list",
     }
+    # GRAPE fails on a depth that no sentence fits, and counts the terminals as a level.
+    shallowest = 1 + min(production[5] for production in grammar.production_rules[0])
     # GRAPE's initialisation passes a float to randint, which current Python refuses.
     randint = random.randint
     random.randint = lambda a, b: randint(a, int(b))
@@ -96,7 +98,7 @@ def evolve(request: dict[str, Any]) -> dict[str, float]:
     population = grape.sensible_initialisation(
         creator.Individual,
         pop_size=request["population"],
-        min_init_depth=settings["min_init_depth"],
+        min_init_depth=max(settings["min_init_depth"], shallowest),
         max_init_depth=settings["max_init_depth"],
         **coding,
     )

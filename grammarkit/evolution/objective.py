@@ -12,6 +12,7 @@ class Sentences(NamedTuple):
     text: NDArray[np.uint8]
     begin: NDArray[np.int64]
     end: NDArray[np.int64]
+    codons: NDArray[np.int64]  # effective lengths
 
 
 class CutShort(BaseException):
@@ -35,5 +36,5 @@ class Objective(Protocol):
         """A loss for each sentence: lower is better, and `inf` is invalid.
 
         An individual whose loss is above `cutoff` cannot survive, so an objective may stop early
-        and give it any loss between `cutoff` and its true one.
+        and give it any loss from `cutoff` up to its true one.
         """

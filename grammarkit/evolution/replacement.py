@@ -14,7 +14,8 @@ def survivors(children: Population, elders: Records | None = None) -> tuple[Popu
     settings = children.genetics.settings
     young = children.individuals
     elders = young[:0] if elders is None else elders
-    order = np.concatenate((young["loss"], elders["loss"])).argsort(kind="stable")
+    fields = ("nodes", "loss") if settings.parsimony else ("loss",)
+    order = np.lexsort([np.concatenate((young[field], elders[field])) for field in fields])
     kept = np.empty(settings.population_size, INDIVIDUAL)
     seen = np.zeros(4 << len(kept).bit_length(), np.uint64)
     count, distinct = _keep_best(young, elders, order, settings.distinct, seen, kept)

@@ -51,13 +51,13 @@ class Scorer:
             if done == count:
                 break
             self._text = np.concatenate((self._text, np.empty_like(self._text)))
-        fresh = fresh[:found]
+        fresh, codons = slots[fresh[:found]], individuals["used"][fresh[:found]]
         self._entries += found
         individuals["regime"] = regime
         loss = np.full(found, np.inf)
         try:
             if found:
-                sentences = Sentences(self._text, bounds[:found], bounds[1 : found + 1])
+                sentences = Sentences(self._text, bounds[:found], bounds[1 : found + 1], codons)
                 # The next number up, so that no lower bound ties with a survivor.
                 loss = self.objective.score(sentences, regime, math.nextafter(cutoff, math.inf))
                 self.evaluations += found
@@ -103,7 +103,7 @@ def _look_up(
                 if end < 0:
                     break
                 entry.key, entry.bounded = one.key, False
-                fresh[found] = slot
+                fresh[found] = done
                 found += 1
                 bounds[found] = end
         slots[done] = slot

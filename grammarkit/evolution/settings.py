@@ -79,6 +79,7 @@ class Settings:
     replacement: Literal["steady-state", "generational"] = "steady-state"
     elites: int = 1  # under generational replacement
     distinct: bool = True  # of individuals with the same derivation, one survives
+    parsimony: bool = True  # of individuals with the same loss, the smaller is the better
 
     codons: Literal["lazy", "eager"] | None = None  # None: as the grammar's dialect has it
     wraps: int = 0
@@ -127,6 +128,7 @@ _LIBGE = Settings(
     crossover="effective",
     mutation="bit",
     distinct=False,
+    parsimony=False,
     codons="lazy",
     codon_bits=8,
     careful_pruning=False,

@@ -1,0 +1,1 @@
+"""Fitness functions for the bundled grammars of the same names. None of them uses `eval`."""
