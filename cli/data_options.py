@@ -1,11 +1,13 @@
 """Arguments of the commands that take a table."""
 
 import argparse
+from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
-from grammarkit.cli import console
-from grammarkit.errors import DataError
-lazy from grammarkit.data.datasets import Dataset, load_dataset
+from grammarkit.cli import console, options
+from grammarkit.errors import SettingsError
+lazy from grammarkit.data.datasets import Dataset, blaming, load_dataset
 lazy from grammarkit.data.encoding import Encoding, listed
 
 DATA_HELP = (
@@ -50,6 +52,24 @@ def add_data(parser: argparse.ArgumentParser) -> None:
     add_table_reading(parser)
 
 
+def add_size(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--size",
+        type=options.at_least(1),
+        metavar="N",
+        help="use the front's largest formula within this size",
+    )
+
+
+def protect(inputs: Iterable[str | None], outputs: Iterable[str | None]) -> None:
+    """Refuse to write a result over what it is made from, or over another result."""
+    taken = {Path(name).resolve() for name in inputs if name and Path(name).is_file()}
+    for name in filter(None, outputs):
+        if Path(name).resolve() in taken:
+            raise SettingsError(f"writing to {name} would overwrite a file in use; name another")
+        taken.add(Path(name).resolve())
+
+
 def table_reading(arguments: argparse.Namespace) -> dict[str, Any]:
     """The keywords for `read_table`."""
     names = ("separator", "decimal", "header", "sheet", "missing")
@@ -67,10 +87,8 @@ def load_data(arguments: argparse.Namespace, name: str | None = None) -> Dataset
         seed=getattr(arguments, "seed", 0),
         **table_reading(arguments),
     )
-    try:
+    with blaming(source):
         encoding = Encoding.fit(data.X)
-    except DataError as error:
-        raise DataError(f"{source}: {error}") from None
     why = "" if arguments.target else " (the last column; --target chooses another)"
     coding = " (0 is {!r}, 1 is {!r})".format(*data.classes) if data.classes else ""
     console.say(f"{source}: {len(data.y):,} rows; the target is {data.target}{coding}{why}")

@@ -4,8 +4,9 @@ import difflib
 import importlib.util
 import unicodedata
 import warnings
-from collections.abc import Collection, Hashable, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Hashable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -33,6 +34,7 @@ class Dataset:
     y_test: Floats | None = None
     classes: tuple[str, ...] = ()
     """The words that 0 and 1 stand for, if the target is one of two."""
+    target_position: int | None = None
 
 
 def load_dataset(
@@ -50,7 +52,7 @@ def load_dataset(
     draws the points of a synthetic problem.
     """
     table, test = load_tables(source, seed=seed, **reading)
-    try:
+    with blaming(source):
         label = table.columns[-1] if target is None else find_column(table, target)
         dropped = [find_column(table, column) for column in drop]
         declared = [find_column(table, column) for column in categories]
@@ -64,9 +66,27 @@ def load_dataset(
         X_test, y_test = None, None
         if test is not None:
             X_test, y_test, _ = _split(test, label, dropped, declared)
-    except DataError as error:
-        raise DataError(f"{source}: {error}") from None
-    return Dataset(Path(source).stem, _shown(label), X, y, X_test, y_test, classes)
+    position = table.columns.get_indexer(pd.Index([label])).item()
+    return Dataset(Path(source).stem, _shown(label), X, y, X_test, y_test, classes, position)
+
+
+def with_test_rows(data: Dataset, source: PathLike, **reading: Any) -> Dataset:
+    """The same set, to be tested on another table that has the same columns."""
+    table, _ = load_tables(source, **reading)
+    with blaming(source):
+        if isinstance(data.X.columns[0], str):
+            # The training table has no values in a dropped column, so this one need not have it.
+            needed = [*data.X.columns[data.X.notna().any()], data.target]
+            table = pd.DataFrame({name: table[find_column(table, name)] for name in needed})
+            label: Hashable = data.target
+        elif table.shape[1] == data.X.shape[1] + 1:
+            table, label = table.set_axis(range(table.shape[1]), axis=1), data.target_position
+        else:
+            raise DataError(f"expected {data.X.shape[1] + 1} columns, got {table.shape[1]}")
+        X, y, classes = _split(table, label, [], [])
+        if classes != data.classes:
+            raise DataError(f"{data.target} has other values than in the training rows")
+    return replace(data, X_test=X.reindex(columns=data.X.columns), y_test=y)
 
 
 def load_tables(
@@ -86,6 +106,15 @@ def load_tables(
         if Path(source).suffix or Path(source).exists():
             raise
         raise FileError(f"{error}, or use a built-in name: {', '.join(BUILT_IN)}") from None
+
+
+@contextmanager
+def blaming(source: PathLike) -> Iterator[None]:
+    """Name the table in any fault that is found in it."""
+    try:
+        yield
+    except DataError as error:
+        raise DataError(f"{source}: {error}") from None
 
 
 def match_column(labels: Sequence[Hashable], name: str) -> Hashable | None:

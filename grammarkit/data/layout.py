@@ -16,7 +16,7 @@ BLANKS = " "
 _SEPARATORS = (",", ";", "\t", "|", BLANKS)
 _SNIFFED_CHARACTERS = 20_000
 _ALIGNED_NUMBERS = re.compile(r"\d\.? {2,}[-+.]?\d")
-_COMMENT = re.compile(r"#(?!N/A|[A-Z/0]+[!?])")
+_COMMENT = re.compile(r"#+(?:\s(?!of )|$)")
 # Enough columns to tell a header from a row, however wide the table.
 _JUDGED_COLUMNS = 50
 
@@ -42,8 +42,8 @@ class Layout:
     names: tuple[str, ...] | None
     body: tuple[Row, ...]
     """The first rows of data."""
-    units: tuple[Row, ...] = ()
-    """Rows without numbers between the header and the data."""
+    has_units: bool = False
+    """Whether the first of them has only words where the others have numbers."""
 
 
 def find_separator(lines: list[str]) -> str:
@@ -117,10 +117,9 @@ def find_layout(rows: list[Row], separator: str, header: bool | None) -> Layout:
         return len(names) == width, not row.is_comment, len(set(names) - {""})
 
     chosen = max(headers, key=likeness)
-    below = [row for row in rows if row.number > chosen.number]
-    units = [row for row in below if row.number < first.number and not holds_numbers(row)]
-    body = tuple(row for row in below if row not in units)
-    return Layout(_names(chosen, separator, width), body, tuple(units))
+    below = [row for row in plain if row.number > chosen.number]
+    has_units = len(below) > 2 and is_labels(below[0]) and not holds_numbers(below[0])
+    return Layout(_names(chosen, separator, width), tuple(below), has_units)
 
 
 def _at(row: Row, columns: list[int]) -> list[str]:
@@ -135,8 +134,10 @@ def _columns(rows: list[Row], width: int) -> dict[int, list[str]]:
 
 def _names(row: Row, separator: str, width: int) -> tuple[str, ...]:
     names = row.cells
-    if row.is_comment and (names[0] != "#" or separator == BLANKS):
-        names = (names[0].lstrip("# "), *names[1:])[names[0] == "#" :]
+    if row.is_comment and separator == BLANKS:
+        names = names[1:]
+    elif re.match(r"# ?(?!of )\w", names[0]):
+        names = (names[0].lstrip("# "), *names[1:])
     if separator == BLANKS and len(names) > width:
         # Names with spaces in them can still be told apart by the wider gaps between them.
         spaced = tuple(map(tidy, re.split(r" {2,}", row.text.lstrip("# "))))

@@ -1,11 +1,12 @@
 """Reading a table as people save it."""
 
 import csv
+import functools
 import io
 import itertools
 import re
 import warnings
-from collections.abc import Collection, Hashable
+from collections.abc import Callable, Collection, Hashable
 
 import numpy as np
 import pandas as pd
@@ -70,10 +71,11 @@ def _parse(
     layout = find_layout(split_rows(lines, separator), separator, header)
     if not layout.body:
         raise DataError("there are no rows below the header")
-    for row in layout.units:
-        _notice(f"row {row.number} has no numbers, and is taken as part of the header")
     if as_text:
         return _named(_read_body(content, separator, layout, ".", None), layout).fillna("")
+    if layout.has_units:
+        _notice(f"row {layout.body[0].number} has no numbers, and is taken as part of the header")
+        layout = Layout(layout.names, layout.body[1:])
 
     head = [*row.cells for row in layout.body][:_JUDGED_CELLS]
     marks = {decimal} if decimal else cells.decimal_marks(head)
@@ -82,11 +84,13 @@ def _parse(
         for row in layout.body:
             if doubtful := [cell for cell in row.cells if "." in cell and cells.is_number(cell)]:
                 raise _ambiguous(doubtful[0], f"row {row.number}")
-    content = re.sub(rb"\n(?:# |```).*", b"\n", content)
+    content = re.sub(rb'\n(?:#+ |```)[^"\n]*(?![^\n])', b"\n", content)
     frame = _named(
         _read_body(content, separator, layout, "," if marks == {","} else ".", missing), layout
     )
     frame = _converted(frame, decimal, marks, missing)
+    if codes := [code for code in cells.numbers(missing) if code is not None]:
+        frame = frame.mask(frame.isin(codes))
     if _ends_in_totals(frame):
         _notice(f"row {frame.index[-1]} holds the totals of the rows above, and is left out")
         frame = _converted(frame.iloc[:-1], decimal, marks, missing)
@@ -102,24 +106,26 @@ def _read_body(
 ) -> pd.DataFrame:
     """The rows that hold anything. With `missing` None, all cells are text."""
     start, aligned = layout.body[0].number, separator == BLANKS
-    width = max(
-        len(layout.names or ()), *(len(row.cells) for row in layout.body if not row.is_comment), 1
+    width = max(len(layout.names or ()), *(len(row.cells) for row in layout.body))
+    read: Callable[..., pd.DataFrame] = functools.partial(
+        pd.read_csv,
+        sep=r"\s+" if aligned else separator,
+        names=range(width),
+        index_col=False,
+        skipinitialspace=True,
+        skip_blank_lines=False,
+        keep_default_na=False,
+        low_memory=False,
     )
+    # In aligned text a gap must stay distinct from a marker, to show a row that is short.
+    markers = [] if aligned or missing is None else [*cells.MISSING, *missing]
     try:
-        frame = pd.read_csv(
+        frame = read(
             io.BytesIO(content),
-            sep=r"\s+" if aligned else separator,
-            names=range(width),
-            index_col=False,
             skiprows=start - 1,
-            skipinitialspace=True,
-            skip_blank_lines=False,
-            keep_default_na=False,
-            # In aligned text a gap must stay distinct from a marker, to show a row that is short.
-            na_values=[""] if aligned or missing is None else [*cells.MISSING, *missing],
+            na_values=["", *markers],
             dtype=str if missing is None else None,
             decimal="." if decimal == separator else decimal,
-            low_memory=False,
         )
     except pd.errors.ParserError as error:
         if place := re.search(r"line (\d+), saw (\d+)", str(error)):
@@ -134,7 +140,13 @@ def _read_body(
         and (short := counts[(counts > 0) & (counts != (usual := counts.mode().max()))]).size
     ):
         raise _ragged(short.index[0], short.iloc[0], usual)
-    return frame if counts.all() else frame[counts > 0]
+    blank = frame.index[counts == 0]
+    if blank.size and markers:
+        # A row of nothing but markers is still a row.
+        wanted = set(blank)
+        text = read(io.BytesIO(content), skiprows=lambda row: row + 1 not in wanted, na_values=[""])
+        blank = blank.delete(np.flatnonzero(text.notna().any(axis="columns")))
+    return frame.drop(blank) if blank.size else frame
 
 
 def _ambiguous(cell: str, place: str) -> DataError:

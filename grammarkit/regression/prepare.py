@@ -45,7 +45,7 @@ def prepare(
 def language_of(encoding: Encoding, definitions: Sequence[str]) -> Language:
     # A header cannot stand for one of its column's indicators.
     headers = tuple(None if each.level else each.header for each in encoding.features)
-    return Language(encoding.names, headers, encoding.positions, tuple(definitions))
+    return Language(encoding.names, headers, tuple(definitions))
 
 
 def _per_row(values: ArrayLike, what: str, rows: int) -> Floats:
