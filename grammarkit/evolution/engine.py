@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from grammarkit.compiled import kernel
 from grammarkit.evolution.genetics import Genetics
 from grammarkit.evolution.initialisation import initialise
 from grammarkit.evolution.objective import CutShort, Objective
@@ -18,6 +19,9 @@ from grammarkit.evolution.settings import Settings
 from grammarkit.evolution.variation import breed
 from grammarkit.grammar.ir import Choice, Grammar
 lazy from grammarkit.evolution.repair import carry_over
+from grammarkit.ranking import frequency
+
+_tally = kernel(frequency.tally)
 
 
 class Engine:
@@ -97,18 +101,15 @@ class Engine:
         """Whether the best so far, or one as good, is a sentence of a pruned population's grammar."""
         if pruned.loss.min() <= self.best_loss:
             return True
-        used = self.best.genetics.production_identity[self.best.derivations.joined()]
+        used = self.best.genetics.numbered_tables.production_choice[self.best.derivation(0)]
         return bool(np.isin(used, pruned.genetics.identity).all())
 
     def rank(self) -> None:
         """Add this generation's worth to the run's."""
         began, population = time.perf_counter(), self.population
-        self.worth[self.genetics.identity] += self.settings.ranking.generation_worth(
-            self.genetics.flat,
-            population.derivations,
-            population.loss,
-            population.individuals["key"],
-        )
+        chosen, weights = self.settings.ranking.weights(population.loss, population.keys)
+        # With the first grammar's numbers for its choices, the tally goes straight to the total.
+        _tally(self.genetics.numbered_tables, population.derivations, chosen, weights, self.worth)
         self.seconds.ranking += time.perf_counter() - began
 
     def record(self, stage: int | None = None) -> Generation:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grammarkit.evolution.settings import Settings
-from grammarkit.genome.tables import FlatGrammar, flatten
+from grammarkit.genome.tables import FlatGrammar, Tables, flatten
 from grammarkit.grammar.ir import Choice, CodonValue, Grammar
 from grammarkit.grammar.lint import require_well_formed
 
@@ -49,8 +49,10 @@ class Genetics:
         )
 
     @cached_property
-    def production_identity(self) -> NDArray[np.int32]:
-        return self.identity.take(self.flat.arrays.production_choice)
+    def numbered_tables(self) -> Tables:
+        """The tables, with each production's choice given by its number, which pruning keeps."""
+        tables = self.flat.arrays
+        return tables._replace(production_choice=self.identity[tables.production_choice])
 
     @property
     def codon_values(self) -> int:

@@ -79,20 +79,28 @@ class Population:
         return loss
 
     @property
+    def keys(self) -> NDArray[np.uint64]:
+        keys: NDArray[np.uint64] = self.individuals["key"]
+        return keys
+
+    @property
     def derivations(self) -> Derivations:
-        return Derivations(self.cells, self.individuals["tree"], self.individuals["nodes"])
+        trees, nodes = self.individuals["tree"].copy(), self.individuals["nodes"].copy()
+        return Derivations(self.cells, trees, nodes)
 
     def genome(self, index: int) -> list[int]:
-        individual = self.individuals[index]
-        genome: list[int] = self.cells[individual["genome"] :][: individual["length"]].tolist()
-        return genome
+        return self._span(*self.individuals[["genome", "length"]][index])
+
+    def derivation(self, index: int) -> list[int]:
+        return self._span(*self.individuals[["tree", "nodes"]][index])
 
     def phenotype(self, index: int) -> str | None:
-        individual, flat = self.individuals[index], self.genetics.flat
-        if not individual["nodes"]:
-            return None
-        derivation = self.cells[individual["tree"] :][: individual["nodes"]]
-        return phenotype_of(flat, derivation.tolist())
+        derivation = self.derivation(index)
+        return phenotype_of(self.genetics.flat, derivation) if derivation else None
+
+    def _span(self, begin: int, length: int) -> list[int]:
+        cells: list[int] = self.cells[begin : begin + length].tolist()
+        return cells
 
     def having(self, individuals: Records) -> Population:
         return Population(self.genetics, individuals, self.cells, self.end)
@@ -100,13 +108,8 @@ class Population:
     def tidied(self) -> Population:
         """The same individuals in cells of their own, with room for some generations."""
         individuals = self.individuals.copy()
-        lengths = np.concatenate((individuals["length"], individuals["nodes"]))
-        begins = np.concatenate((individuals["genome"], individuals["tree"]))
-        alive = Derivations(self.cells, begins, lengths).joined()
-        individuals["genome"], individuals["tree"] = (lengths.cumsum() - lengths).reshape(2, -1)
-        cells = np.empty(_SLACK * len(alive), np.int32)
-        cells[: len(alive)] = alive
-        return Population(self.genetics, individuals, cells, len(alive))
+        cells = np.empty(_SLACK * int(individuals["length"].sum() + individuals["nodes"].sum()), np.int32)
+        return Population(self.genetics, individuals, cells, _move(individuals, self.cells, cells))
 
     def filled(self, write: Callable[..., tuple[int, int]], room: int, *more: object) -> Population:
         """Let a kernel write each individual, in at most `room` new cells a step.
@@ -128,12 +131,28 @@ class Population:
         return self.filled(
             _map,
             genetics.max_nodes,
-            genetics.flat.arrays,
-            genetics.production_identity,
+            genetics.numbered_tables,
             int(settings.wraps),
             int(settings.max_depth or 0),
             genetics.scratch()[1],
         )
+
+
+@subroutine
+def home(key: np.uint64) -> Any:
+    """Where to start looking for a key in a hash table, before masking."""
+    return np.int64(key >> _SHIFT)
+
+
+@kernel
+def _move(individuals: Records, old: Ints, cells: Ints) -> int:
+    end = 0
+    for one in individuals:
+        compiled_mapper.copy_span(old, one.genome, one.length, cells, end)
+        compiled_mapper.copy_span(old, one.tree, one.nodes, cells, end + one.length)
+        one.genome, one.tree = end, end + one.length
+        end += one.length + one.nodes
+    return end
 
 
 @kernel
@@ -144,7 +163,6 @@ def _map(
     end: int,
     last: int,
     tables: Tables,
-    identity: Ints,
     wraps: int,
     max_depth: int,
     stack: Ints,
@@ -161,7 +179,7 @@ def _map(
             continue
         key = _MIXER
         for production in room[:nodes]:
-            key = (key + np.uint64(identity[production])) * _MIXER
+            key = (key + np.uint64(tables.production_choice[production])) * _MIXER
             key ^= key >> _SHIFT
         one.nodes, one.key = nodes, key | _ONE
         end += nodes

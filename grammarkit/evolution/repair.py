@@ -1,5 +1,7 @@
 """Carrying a population over to a pruned grammar: LARM for most, and repair for those it hits."""
 
+from dataclasses import replace
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -30,10 +32,7 @@ def carry_over(
     rules = np.full(len(old.tables.rule_width), _NONE, np.int32)
     rules[old.arrays.production_rule[kept]] = new.arrays.production_rule[translated[kept]]
     hit = np.zeros(len(population), np.bool_)
-    # With no cell to spare, the first write moves it to cells of its own.
-    moved = Population(
-        smaller, population.individuals.copy(), population.cells[: population.end], population.end
-    )
+    moved = replace(population.tidied(), genetics=smaller)
     room = smaller.max_nodes + int(population.individuals["length"].max())
     grammars = (old.arrays, new.arrays, translated, rules)
     buffers = (*smaller.scratch(), np.zeros(smaller.max_nodes + 1, np.int64))

@@ -3,10 +3,8 @@
 import numpy as np
 
 from grammarkit.compiled import kernel
-from grammarkit.evolution.population import INDIVIDUAL, Population, Records
+from grammarkit.evolution.population import INDIVIDUAL, Population, Records, home
 from grammarkit.genome.tables import Ints
-
-_HIGH_BITS = np.uint64(32)
 
 
 def survivors(children: Population, elders: Records | None = None) -> tuple[Population, int]:
@@ -31,7 +29,7 @@ def _keep_best(
         if count == len(kept):
             break
         one = young[index] if index < len(young) else elders[index - len(young)]
-        slot = np.int64(one.key >> _HIGH_BITS) & (len(seen) - 1)
+        slot = home(one.key) & (len(seen) - 1)
         while seen[slot] and seen[slot] != one.key:
             slot = (slot + 1) & (len(seen) - 1)
         if once and seen[slot] and one.nodes:

@@ -3,15 +3,15 @@
 import math
 
 import numpy as np
+from numpy.typing import NDArray
 
 from grammarkit.compiled import kernel
 from grammarkit.evolution.objective import CutShort, Objective, Sentences
-from grammarkit.evolution.population import Population, Records
+from grammarkit.evolution.population import Population, Records, home
 from grammarkit.genome.compiled_mapper import render
 from grammarkit.genome.tables import Ints, Tables
 
 _MAX_MEMO_SLOTS = 1 << 21
-_HIGH_BITS = np.uint64(32)
 # A slot of the memo is a key, a loss, and whether that loss is only a lower bound.
 _SLOT = np.dtype([("key", np.uint64), ("loss", np.float64), ("bounded", np.bool_)], align=True)
 
@@ -38,26 +38,13 @@ class Scorer:
         count, individuals = len(population), population.individuals
         if regime != self._regime or 2 * (self._entries + count) > self._size:
             self._forget(regime)
-        slots, fresh = np.empty((2, count), np.int64)
-        bounds = np.zeros(count + 1, np.int64)
-        reuse, memo = not self.objective.noisy, self._memo
-        known = (individuals, population.cells, population.genetics.flat.arrays, memo, reuse)
-        stack = population.genetics.scratch()[1]
-        done = found = 0
-        while True:
-            done, found = _look_up(
-                *known, cutoff, done, found, slots, fresh, bounds, self._text, stack
-            )
-            if done == count:
-                break
-            self._text = np.concatenate((self._text, np.empty_like(self._text)))
-        fresh, codons = slots[fresh[:found]], individuals["used"][fresh[:found]]
+        memo, (slots, fresh) = self._memo, np.empty((2, count), np.int64)
+        found = _look_up(individuals, memo, not self.objective.noisy, cutoff, slots, fresh)
         self._entries += found
-        individuals["regime"] = regime
         loss = np.full(found, np.inf)
         try:
             if found:
-                sentences = Sentences(self._text, bounds[:found], bounds[1 : found + 1], codons)
+                sentences = self._render(population, fresh[:found])
                 # The next number up, so that no lower bound ties with a survivor.
                 loss = self.objective.score(sentences, regime, math.nextafter(cutoff, math.inf))
                 self.evaluations += found
@@ -65,47 +52,70 @@ class Scorer:
             loss = stop.loss
             raise
         finally:
-            memo["loss"][fresh] = np.where(np.isfinite(loss), loss, np.inf)
-            memo["bounded"][fresh] = loss > cutoff
-            individuals["loss"] = memo["loss"][slots]
+            _note(individuals, memo, cutoff, slots, fresh, np.ascontiguousarray(loss, float), regime)
+
+    def _render(self, population: Population, chosen: NDArray[np.int64]) -> Sentences:
+        genetics, individuals = population.genetics, population.individuals
+        bounds, done = np.zeros(len(chosen) + 1, np.int64), 0
+        trees = (individuals, population.cells, genetics.flat.arrays, genetics.scratch()[1])
+        while (done := _render(*trees, chosen, done, bounds, self._text)) < len(chosen):
+            self._text = np.concatenate((self._text, np.empty_like(self._text)))
+        return Sentences(self._text, bounds[:-1], bounds[1:], individuals["used"][chosen])
 
 
 @kernel
 def _look_up(
+    individuals: Records, memo: Records, reuse: bool, cutoff: float, slots: Ints, fresh: Ints
+) -> int:
+    """Find each individual's slot. Lists those that need a score in `fresh`, and counts them."""
+    mask, found = len(memo) - 2, 0
+    for index in range(len(individuals)):
+        key = individuals[index].key
+        slot = home(key) & mask if reuse else index
+        while reuse and memo[slot].key and memo[slot].key != key:
+            slot = (slot + 1) & mask
+        slots[index], entry = slot if key else mask + 1, memo[slot]
+        if key and (not (reuse and entry.key) or (entry.bounded and entry.loss <= cutoff)):
+            entry.key, entry.bounded, fresh[found] = key, False, index
+            found += 1
+    return found
+
+
+@kernel
+def _render(
     individuals: Records,
     cells: Ints,
     tables: Tables,
-    memo: Records,
-    reuse: bool,
-    cutoff: float,
+    stack: Ints,
+    chosen: Ints,
     done: int,
-    found: int,
-    slots: Ints,
-    fresh: Ints,
     bounds: Ints,
     text: Ints,
-    stack: Ints,
-) -> tuple[int, int]:
-    """Find each individual's slot, and render those that need a score, until `text` is full."""
-    mask = len(memo) - 2
-    while done < len(individuals):
-        one = individuals[done]
-        slot = mask + 1
-        if one.nodes:
-            slot = np.int64(one.key >> _HIGH_BITS) & mask if reuse else done
-            while reuse and memo[slot].key and memo[slot].key != one.key:
-                slot = (slot + 1) & mask
-            entry = memo[slot]
-            if not (reuse and entry.key) or (entry.bounded and entry.loss <= cutoff):
-                end = render(
-                    tables, cells[one.tree : one.tree + one.nodes], text, bounds[found], stack
-                )
-                if end < 0:
-                    break
-                entry.key, entry.bounded = one.key, False
-                fresh[found] = done
-                found += 1
-                bounds[found] = end
-        slots[done] = slot
+) -> int:
+    """Render the chosen from number `done` on, until `text` is full. Returns the new `done`."""
+    while done < len(chosen):
+        one = individuals[chosen[done]]
+        end = render(tables, cells[one.tree : one.tree + one.nodes], text, bounds[done], stack)
+        if end < 0:
+            break
         done += 1
-    return done, found
+        bounds[done] = end
+    return done
+
+
+@kernel
+def _note(
+    individuals: Records,
+    memo: Records,
+    cutoff: float,
+    slots: Ints,
+    fresh: Ints,
+    loss: Ints,
+    regime: int,
+) -> None:
+    for place in range(len(loss)):
+        entry = memo[slots[fresh[place]]]
+        entry.loss = loss[place] if abs(loss[place]) < math.inf else math.inf
+        entry.bounded = entry.loss > cutoff
+    for index in range(len(individuals)):
+        individuals[index].loss, individuals[index].regime = memo[slots[index]].loss, regime

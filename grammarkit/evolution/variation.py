@@ -10,8 +10,8 @@ import numpy as np
 
 from grammarkit.compiled import kernel, subroutine
 from grammarkit.evolution.population import UNMAPPED, Population, Records, blank
-from grammarkit.genome.compiled_mapper import grow, subtree_end, write_codons
-from grammarkit.genome.mapper import Chance
+from grammarkit.genome.compiled_mapper import copy_span, grow, write_codons
+from grammarkit.genome.mapper import Chance, natural
 from grammarkit.genome.tables import Ints, Tables
 
 _MUTANT_EXTRA_LEVELS = 4
@@ -117,10 +117,8 @@ def _cut(parent: Records, in_used: bool, chance: Chance) -> int:
 @subroutine
 def _copy(cells: Ints, begin: int, stop: int, end: int, limit: int) -> int:
     """Append a span of cells at `end`, as far as `limit` allows. Returns the new end."""
-    source, target = cells[begin:stop], cells[end:limit]
-    count = min(len(source), len(target))
-    for position in range(count):
-        target[position] = source[position]
+    count = max(0, min(stop - begin, limit - end))
+    copy_span(cells, begin, count, cells, end)
     return end + count
 
 
@@ -168,12 +166,17 @@ def _matching_subtrees(
 
 @subroutine
 def _codons_of(tables: Tables, derivation: Ints, root: int) -> tuple[int, int]:
-    begin = inside = 0
+    """The span of the genome that the subtree at `root` was mapped from."""
+    begin = 0
     for production in derivation[:root]:
-        begin += tables.takes_codon[tables.production_rule[production]]
-    for production in derivation[root : subtree_end(tables, derivation, root)]:
-        inside += tables.takes_codon[tables.production_rule[production]]
-    return begin, begin + inside
+        begin += tables.takes_codon[natural(tables.production_rule[natural(production)])]
+    stop, pending = begin, 1
+    while pending:
+        production = natural(derivation[natural(root)])
+        stop += tables.takes_codon[natural(tables.production_rule[production])]
+        pending += tables.child_first[production + 1] - tables.child_first[production] - 1
+        root += 1
+    return begin, stop
 
 
 @kernel

@@ -10,6 +10,8 @@ from grammarkit.genome.tables import Ints, Tables
 
 OUT_OF_CODONS = -1
 OUT_OF_ROOM = -2
+_HIGH_HALF = 1 << 32
+_LOW_HALF = _HIGH_HALF - 1
 
 
 class Chance(Protocol):
@@ -18,63 +20,78 @@ class Chance(Protocol):
     def random(self) -> float: ...
 
 
+def natural(number: int) -> int:
+    """A number from 0 up. Told so, compiled code spares itself Python's care for negative ones."""
+    return number
+
+
+def either(condition: bool, yes: int, no: int) -> int:
+    """Compiled, this never branches: a processor cannot foresee the shape of a random tree."""
+    return yes if condition else no
+
+
+def copy_text(source: Ints, begin: int, count: int, text: Ints, end: int) -> None:
+    """Compiled, this may also spoil the next few bytes of `text`."""
+    text[end : end + count] = source[begin : begin + count]
+
+
 def derive(
     tables: Tables, genome: Ints, wraps: int, derivation: Ints, stack: Ints
 ) -> tuple[int, int]:
     """Map a genome. Returns the derivation's length (or why it has none) and the codons used."""
-    stack[0] = tables.start
-    pending, length, used, position = 1, 0, 0, 0
+    rule, pending, length, used, position = tables.start, 0, 0, 0, 0
     budget = len(genome) * (wraps + 1)
-    while pending:
-        pending -= 1
-        rule = stack[pending]
-        production = tables.rule_first[rule]
+    while pending >= 0:
+        production = natural(tables.rule_first[rule])
         if tables.takes_codon[rule]:
             if used == budget:
                 return OUT_OF_CODONS, used
             if position == len(genome):
                 position = 0
-            production += genome[position] % tables.rule_width[rule]
+            production += natural(genome[position]) % natural(tables.rule_width[rule])
             position += 1
             used += 1
-        first = tables.child_first[production]
+        first = natural(tables.child_first[production])
         count = tables.child_first[production + 1] - first
         if length + pending + count >= len(derivation):
             return OUT_OF_ROOM, used
         derivation[length] = production
         length += 1
-        for child in range(count):
-            stack[pending + count - 1 - child] = tables.children[first + child]
-        pending += count
+        # The first child is next, and the others wait on the stack, which starts at 1.
+        waiting = stack[pending]
+        if count > 2:
+            for child in range(1, count):
+                stack[pending + count - child] = tables.children[first + child]
+        elif pending + 1 < len(stack):
+            stack[pending + 1] = tables.children[first + 1]
+        rule = natural(either(count > 0, tables.children[first], waiting))
+        pending += count - 1
     return length, used
 
 
 def render(tables: Tables, derivation: Ints, text: Ints, end: int, stack: Ints) -> int:
     """Write a whole derivation's sentence into `text` from `end` on. Returns the new end."""
-    pending = 0
-    for production in derivation:
+    # An entry has a piece's number in its high half, and the children still to come in the low.
+    # The nodes that are open overwrite the entries of those that have been read.
+    for position in range(len(derivation)):
+        production = natural(derivation[position])
         first = tables.child_first[production]
         count = tables.child_first[production + 1] - first
-        piece = first + production
-        # An entry is twice a piece's number, plus 1 if that piece closes its production.
-        entry = 2 * piece + 1
-        if count:
-            entry -= 1
-            for later in range(count):
-                stack[pending] = 2 * (piece + count - later) + (later == 0)
-                pending += 1
-        while True:
-            begin, stop = tables.piece_first[entry >> 1], tables.piece_first[(entry >> 1) + 1]
-            if end + stop - begin > len(text):
-                return OUT_OF_ROOM
-            while begin < stop:
-                text[end] = tables.text[begin]
-                end += 1
-                begin += 1
-            if not (entry & 1 and pending):
-                break
-            pending -= 1
-            entry = stack[pending]
+        stack[position] = (first + production) * _HIGH_HALF + count
+    entry, pending, position = 1, -1, 0
+    for _ in range(2 * len(derivation) - 1):
+        descend = entry & _LOW_HALF > 0
+        entry = stack[natural(either(descend, position, pending - 1))]
+        position += descend
+        pending += 2 * descend - 1
+        stack[natural(pending)] = entry + _HIGH_HALF - 1
+        piece = natural(entry >> 32)
+        begin = tables.piece_first[piece]
+        count = tables.piece_first[piece + 1] - begin
+        if end + count > len(text):
+            return OUT_OF_ROOM
+        copy_text(tables.text, begin, count, text, end)
+        end += count
     return end
 
 

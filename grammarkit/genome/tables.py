@@ -3,12 +3,12 @@
 import itertools
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 lazy import numpy as np
 
-from grammarkit.errors import Diagnostic, GrammarError, SettingsError
-from grammarkit.grammar import analysis
+from grammarkit.errors import Diagnostic, GrammarError
+from grammarkit.grammar import analysis, odds
 from grammarkit.grammar.ir import (
     Choice,
     CodonValue,
@@ -20,11 +20,13 @@ from grammarkit.grammar.ir import (
     Terminal,
 )
 
-type CodonPolicy = Literal["lazy", "eager"]
+type CodonPolicy = odds.CodonPolicy
 # A list where the mapper runs as Python, and a NumPy array where it runs compiled.
 type Ints = Any
 
-BYTE_VALUES = 256
+BYTE_VALUES = odds.BYTE_VALUES
+# Compiled code copies short pieces of text as this many bytes, which is one instruction.
+TEXT_STRIDE = 16
 
 
 class Tables(NamedTuple):
@@ -39,7 +41,7 @@ class Tables(NamedTuple):
     production_depth: Ints
     production_choice: Ints  # production -> index in `FlatGrammar.choices`; repeats share one
     child_first: Ints  # production -> its first entry in `children`
-    children: Ints  # the rules that productions use
+    children: Ints  # the rules that productions use, and two spare entries for reading ahead
     # A production with k children has k + 1 pieces of text, from piece `child_first[p] + p` on.
     piece_first: Ints
     text: Ints  # UTF-8
@@ -62,17 +64,14 @@ class FlatGrammar:
         """The tables for compiled code."""
         start, *columns = self.tables
         arrays = Tables(start, *(np.array(column, np.int32) for column in columns))
-        return arrays._replace(text=arrays.text.astype(np.uint8))
+        return arrays._replace(text=np.array(self.tables.text + [0] * TEXT_STRIDE, np.uint8))
 
 
 def flatten(
     grammar: Grammar, codons: CodonPolicy | None = None, *, codon_values: int = BYTE_VALUES
 ) -> FlatGrammar:
     """Build the tables. A bare `<GECodonValue>` outputs codons below `codon_values` unchanged."""
-    if codons is None:
-        codons = "eager" if grammar.dialect == "ponyge2" else "lazy"
-    if codons not in ("lazy", "eager"):
-        raise SettingsError(f"codons must be 'lazy' or 'eager', got {codons!r}")
+    codons = odds.codon_policy(grammar, codons)
     value_rules = _value_rules(grammar, codon_values)
     rules = (*grammar.rules, *value_rules.values())
     number = {rule.name: index for index, rule in enumerate(rules)}
@@ -119,6 +118,7 @@ def flatten(
         )
     built.rule_first.append(len(built.production_rule))
     built.child_first.append(len(built.children))
+    built.children.extend((0, 0))
     built.recursive_first.append(len(built.recursive_by_depth))
     built.piece_first.extend(itertools.accumulate(map(len, pieces), initial=0))
     built.text.extend(b"".join(pieces))

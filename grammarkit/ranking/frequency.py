@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 lazy import numpy as np
 
 from grammarkit.errors import SettingsError
-from grammarkit.genome.tables import FlatGrammar
+from grammarkit.genome.tables import FlatGrammar, Ints, Tables
 
 type Array = np.ndarray[Any, Any]
 
@@ -25,12 +25,21 @@ class Derivations(NamedTuple):
     begin: Array
     length: Array
 
-    def joined(self) -> Array:
-        """All of them, end to end."""
-        ends = self.length.cumsum()
-        positions = (self.begin + self.length - ends).repeat(self.length)
-        positions += np.arange(len(positions))
-        return self.productions.take(positions)
+
+def tally(
+    tables: Tables, derivations: Derivations, chosen: Ints, weights: Ints, worth: Ints
+) -> None:
+    """Share each chosen individual's weight among its codons. It runs as it is, or compiled."""
+    for place in range(len(chosen)):
+        begin = derivations.begin[chosen[place]]
+        used = derivations.productions[begin : begin + derivations.length[chosen[place]]]
+        codons = 0
+        for production in used:
+            codons += tables.takes_codon[tables.production_rule[production]]
+        share = weights[place] / max(codons, 1)
+        for production in used:
+            spends = tables.takes_codon[tables.production_rule[production]]
+            worth[tables.production_choice[production]] += share * spends
 
 
 @dataclass(frozen=True)
@@ -54,15 +63,23 @@ class FrequencyRanking:
             raise SettingsError(f"top_share must be above 0 and at most 1, got {self.top_share!r}")
 
     def fitness(self, loss: Array, generation: Array) -> Array:
-        """Higher is better, and 0 is invalid. `generation` is the sorted losses to compare with."""
+        """Higher is better, and 0 for a loss of `inf`. `generation` is its sorted losses."""
         if self.scale == "inverse":
-            fitness = 1 / np.maximum(loss, _SMALLEST_ERROR)
-        else:
-            beaten_by = generation.searchsorted(loss, "left") + generation.searchsorted(
-                loss, "right"
-            )
-            fitness = 1 - beaten_by / (2 * len(generation))
-        return np.where(np.isfinite(loss), fitness, 0.0)
+            return np.reciprocal(np.maximum(loss, _SMALLEST_ERROR))
+        twice_ahead = generation.searchsorted(loss, "left") + generation.searchsorted(loss, "right")
+        return np.where(loss < math.inf, 1 - twice_ahead / (2 * len(generation)), 0.0)
+
+    def weights(self, loss: Array, keys: Array) -> tuple[Array, Array]:
+        """Who counts and for how much, in a generation that is sorted by loss."""
+        count = int(loss.searchsorted(math.inf))
+        if self.subset == "top":
+            count = min(count, math.ceil(round(self.top_share * len(loss), 9)))
+        chosen = np.arange(count)
+        if self.subset == "unique":
+            chosen = np.unique(keys[:count], return_index=True)[1]
+        if self.scheme == "nfr":
+            return chosen, np.ones(len(chosen))
+        return chosen, self.fitness(loss[chosen], loss)
 
     def generation_worth(
         self, flat: FlatGrammar, derivations: Derivations, loss: Array, keys: Array
@@ -72,20 +89,10 @@ class FrequencyRanking:
         Individuals with equal `keys` count once among the unique. An individual's shares add up to
         1 over the productions that took a codon; the others are worth 0.
         """
+        loss = np.where(np.isfinite(loss) & (derivations.length > 0), loss, math.inf)
         order = loss.argsort(kind="stable")
-        chosen = order
-        if self.subset == "top":
-            chosen = order[: math.ceil(round(self.top_share * len(order), 9))]
-        elif self.subset == "unique":
-            chosen = order[np.unique(keys[order], return_index=True)[1]]
-        chosen = chosen[np.isfinite(loss[chosen]) & (derivations.length[chosen] > 0)]
-        if not len(chosen):
-            return np.zeros(len(flat.choices))
-        length = derivations.length[chosen]
-        used = Derivations(derivations.productions, derivations.begin[chosen], length).joined()
-        tables = flat.arrays
-        spends = tables.takes_codon.take(tables.production_rule)
-        codons = np.add.reduceat(spends.take(used), length.cumsum() - length)
-        weight = self.fitness(loss[chosen], loss[order]) if self.scheme == "fpr" else 1.0
-        worth = np.bincount(used, (weight / np.maximum(codons, 1)).repeat(length), len(spends))
-        return np.bincount(tables.production_choice, worth * spends, len(flat.choices))
+        chosen, weights = self.weights(loss[order], keys[order])
+        worth = [0.0] * len(flat.choices)
+        lists = Derivations(*(column.tolist() for column in derivations))
+        tally(flat.tables, lists, order[chosen].tolist(), weights.tolist(), worth)
+        return np.array(worth)
