@@ -74,7 +74,7 @@ class Ranks:
         """Read a ranks file, or standard input for `-`. Only `worth` is required."""
         text = read_text(path, limit=MAX_FILE_BYTES)
         try:
-            return cls._from_document(json.loads(text, object_pairs_hook=_without_conflicts))
+            return cls.from_document(json.loads(text, object_pairs_hook=_without_conflicts))
         except json.JSONDecodeError as error:
             raise RanksError(
                 f"{path}:{error.lineno}:{error.colno}: not valid JSON ({error.msg}); "
@@ -84,7 +84,7 @@ class Ranks:
             raise RanksError(f"{path}: {error}") from None
 
     @classmethod
-    def _from_document(cls, document: object) -> Self:
+    def from_document(cls, document: object) -> Self:
         if not isinstance(document, dict):
             raise RanksError(f"not a ranks file, which looks like {_EXAMPLE}")
         if (kind := document.get("format", FORMAT)) != FORMAT:
