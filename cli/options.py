@@ -77,3 +77,17 @@ def load_grammar(
         start=arguments.start,
         blocks=arguments.blocks,
     )
+
+
+def add_codons(parser: argparse._ActionsContainer, *, wraps: bool = False) -> None:
+    """How genomes map."""
+    parser.add_argument(
+        "--codons",
+        choices=["lazy", "eager"],
+        help="whether a rule with one alternative spends a codon: eager (PonyGE2) if so, lazy "
+        "(GRAPE, libGE) if not (default: as the dialect does)",
+    )
+    if wraps:
+        parser.add_argument(
+            "--wraps", type=at_least(0), metavar="N", help="how often a genome may start over"
+        )

@@ -9,7 +9,7 @@ from grammarkit.grammar.lint import require_well_formed
 
 
 class Pass(ABC):
-    """A frozen dataclass whose fields are its options. `first | second` runs one, then the other."""
+    """A frozen dataclass whose fields are its options. `first | second` runs both in turn."""
 
     @abstractmethod
     def apply(self, grammar: Grammar) -> Grammar:

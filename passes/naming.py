@@ -4,10 +4,11 @@ import functools
 import re
 from collections import defaultdict
 from collections.abc import Iterable
+lazy import difflib
 
 from grammarkit.errors import Diagnostic, GrammarError
 from grammarkit.grammar.ir import Choice, Grammar, NonTerminal, Production, Terminal
-from grammarkit.grammar.matching import Key, Matcher
+from grammarkit.grammar.matching import Matcher
 
 _CALL = re.compile(r"([^\W\d]\w*)\s*\(|\.([^\W\d]\w*)$")
 _WITH_RULE = re.compile(r"(<[^>]+>)\s*::=\s*(.+)", re.DOTALL)
@@ -22,7 +23,7 @@ def find_productions(grammar: Grammar, names: Iterable[Choice | str]) -> list[Ch
     matcher, nicknames = Matcher(grammar), functools.cache(lambda: _nicknames(grammar))
     found = []
     for name in wanted:
-        rule, production = _split(name)
+        rule, production = split_rule(name) if isinstance(name, str) else name
         matches = [
             choice for choice in matcher.find_all(rule, production) if rule in (None, choice.rule)
         ] or nicknames().get("".join(str(name).split()))
@@ -55,11 +56,21 @@ def variable_names(grammar: Grammar) -> dict[Choice, str]:
     return names
 
 
-def _split(name: Choice | str) -> Key:
-    if not isinstance(name, str):
-        return name
-    match = _WITH_RULE.fullmatch(name.strip())
-    return (match[1], match[2]) if match else (None, name.strip())
+def find_rule(grammar: Grammar, name: str) -> str:
+    """A rule's name, which may be given without its brackets."""
+    bracketed = name if name.startswith("<") else f"<{name}>"
+    if bracketed not in grammar:
+        [nearest] = difflib.get_close_matches(bracketed, list(grammar.by_name)[:2000], 1, 0)
+        raise GrammarError(
+            Diagnostic(f"the grammar has no rule {bracketed}", f"the nearest is {nearest}")
+        )
+    return bracketed
+
+
+def split_rule(text: str) -> tuple[str | None, str]:
+    """The two sides of `<rule> ::= production`. The first is None if there is only a production."""
+    match = _WITH_RULE.fullmatch(text.strip())
+    return (match[1], match[2]) if match else (None, text.strip())
 
 
 def _nicknames(grammar: Grammar) -> dict[str, list[Choice]]:

@@ -37,7 +37,7 @@ class Decision(NamedTuple):
 
 @dataclass(frozen=True)
 class Plan:
-    """A pruning. `worth` is that of each candidate, lowest first; `wanted` is how many were to go."""
+    """A pruning. `worth` has each candidate's, lowest first; `wanted` is how many were to go."""
 
     grammar: Grammar
     removed: tuple[Decision, ...]
@@ -58,10 +58,10 @@ class Plan:
 
 
 class Selection(NamedTuple):
-    """A policy's answer: productions to try in order, each with its reason, until `count` go."""
+    """A policy's answer: productions to try in order, each with its reason, until `wanted` go."""
 
     reasons: Mapping[Choice, str]
-    count: int
+    wanted: int
     policy: str
 
 
@@ -108,7 +108,7 @@ class Prune(Pass):
         removed: list[Decision] = []
         skipped: list[Decision] = []
         for choice, reason in selection.reasons.items():
-            if len(removed) == selection.count:
+            if len(removed) == selection.wanted:
                 break
             if shrinking.reaches(choice.rule):
                 objection = shrinking.remove(choice)
@@ -126,7 +126,7 @@ class Prune(Pass):
             tuple(skipped),
             orphans,
             worth,
-            selection.count,
+            selection.wanted,
             selection.policy,
         )
 
@@ -152,10 +152,10 @@ class Prune(Pass):
             for place, (choice, value) in enumerate(worth.items())
         }
         if self.count is not None:
-            return Selection(reasons, self.count, f"the {self.count} of least worth")
+            return Selection(reasons, self.count, "least worthy first")
         if total == 1:
             return Selection({}, 0, "a sole candidate goes only if a count is given")
-        return Selection(reasons, math.ceil(total / 10), "the tenth of least worth, rounded up")
+        return Selection(reasons, math.ceil(total / 10), "a tenth, unless a count is given")
 
     def _nothing_to_prune(
         self,

@@ -13,7 +13,7 @@ from grammarkit.passes.naming import find_productions
 
 @dataclass(frozen=True, init=False)
 class Remove(Pass):
-    """Remove productions, such as `"sin(<e>)"` or `"<e> ::= sin(<e>)"`, and the rules they orphan."""
+    """Remove productions, such as `"sin(<e>)"` or `"<e> ::= sin(<e>)"`, and rules they orphan."""
 
     productions: tuple[Choice | str, ...]
 

@@ -37,17 +37,41 @@ def decode(
     return Decoded(phenotype_of(flat, derivation, values), used)
 
 
+def decode_foreign(
+    grammar: Grammar, genome: Sequence[int], *, codons: CodonPolicy | None = None, wraps: int = 0
+) -> Decoded | None:
+    """`decode`, but refusing to guess the codon policy where that would change the phenotype."""
+    if codons is None and grammar.dialect is None:
+        lazy, eager = (decode(grammar, genome, codons=p, wraps=wraps) for p in ("lazy", "eager"))
+        if (lazy and lazy.phenotype) == (eager and eager.phenotype):
+            return lazy
+    return decode(grammar, genome, codons=known_policy(grammar, codons), wraps=wraps)
+
+
 def flat_grammar(grammar: Grammar, codons: CodonPolicy | None = None) -> FlatGrammar:
     """`flatten`, remembered for the last few grammars, since people map genomes in loops."""
     if not isinstance(grammar, Grammar):
         raise SettingsError(f"grammar must be a Grammar, from gk.load or gk.parse, got {grammar!r}")
-    return _flatten(grammar, grammar.dialect, codons)
+    return _flatten(grammar, (grammar.dialect, grammar.blocks), codons)
 
 
 @functools.lru_cache(maxsize=4)
-def _flatten(grammar: Grammar, _dialect: str | None, codons: CodonPolicy | None) -> FlatGrammar:
-    # Grammars of different dialects can be equal, and still map differently.
+def _flatten(grammar: Grammar, _reading: object, codons: CodonPolicy | None) -> FlatGrammar:
+    # Grammars that differ in dialect or blocks can be equal, and still map differently.
     return flatten(grammar, codons)
+
+
+def known_policy(grammar: Grammar, codons: CodonPolicy | None) -> CodonPolicy:
+    """The policy for genomes that come from elsewhere, where a wrong guess would go unnoticed."""
+    if codons is None and grammar.dialect == "sge":
+        raise SettingsError("SGE's genomes are not lists of codons; use its phenotypes instead")
+    if codons is None and grammar.dialect is None and policies_differ(grammar):
+        raise SettingsError(
+            "this grammar has a rule with one alternative, so the phenotype depends on the tool "
+            "that made the genome; add --codons lazy (GRAPE, libGE, grammarkit), --codons eager "
+            "(PonyGE2), or its --dialect"
+        )
+    return flat_grammar(grammar, codons).codons
 
 
 def policies_differ(grammar: Grammar) -> bool:

@@ -37,7 +37,7 @@ def build_tries(flat: FlatGrammar) -> Tries:
     rule_count = len(tables.rule_width)
     # A label is a byte or a marker, or the complement of a rule's number.
     edges: list[dict[int, int]] = [{} for _ in range(2 * rule_count)]
-    ending = {}
+    ending: dict[int, int] = {}
     for production, node in enumerate(tables.production_rule):
         for label in _labels(tables, production, blocks):
             node = edges[node].setdefault(label, len(edges))

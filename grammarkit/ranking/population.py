@@ -1,0 +1,160 @@
+"""Ranks from another tool's results, for any domain and with no change of engine."""
+
+import logging
+import os
+from collections.abc import Iterable, Mapping
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from grammarkit.errors import DataError, GrammarError, SettingsError
+from grammarkit.files import PathLike
+from grammarkit.genome.batch import NOT_CODONS
+from grammarkit.genome.encode import parse_sentence
+from grammarkit.genome.mapper import OUT_OF_CODONS
+from grammarkit.genome.tables import CodonPolicy
+from grammarkit.grammar.ir import Grammar
+from grammarkit.ranking.frequency import Derivations, FrequencyRanking
+from grammarkit.ranking.population_derivations import Derived, derive_rows
+from grammarkit.ranking.population_files import read_population
+from grammarkit.ranking.ranks import Ranks
+
+type Direction = Literal["lower", "higher"]
+
+MOST_SKIPPED = 0.1
+_CLEAR_RISE = 4  # standard errors
+_log = logging.getLogger("grammarkit")
+
+
+def rank_population(
+    grammar: Grammar,
+    sources: PathLike | Iterable[PathLike],
+    *,
+    better: Direction | None = None,
+    ranking: FrequencyRanking | None = None,
+    codons: CodonPolicy | None = None,
+    wraps: int | None = None,
+    columns: Mapping[str, str] = frozendict(),
+    **reading: Any,
+) -> Ranks:
+    """Rank from tables of individuals or PonyGE2 results folders. `method` has the row counts.
+
+    Lower fitness is `better`, unless it plainly rises from the first generation to the last.
+    """
+    if better not in (None, "lower", "higher"):
+        raise SettingsError(f"better must be 'lower' or 'higher', got {better!r}")
+    ranking = ranking or FrequencyRanking()
+    paths = [sources] if isinstance(sources, str | os.PathLike) else list(sources)
+    population = read_population(paths, columns, **reading)
+    is_valid = population["fitness"].notna().to_numpy()
+    valid = population[is_valid]
+    if valid.empty:
+        raise DataError(f"no individual in {paths[0]} has a fitness, so there is nothing to rank")
+    derived = derive_rows(grammar, valid, codons, wraps)
+    counts = _counts(population, valid, derived)
+    better = better or _direction(valid)
+
+    # Invalid individuals have no productions, but they are part of their generation.
+    begin, length, keys = (np.zeros(len(population), np.int64) for _ in range(3))
+    begin[is_valid], length[is_valid] = derived.batch.begin, derived.batch.length.clip(0)
+    keys[is_valid] = derived.keys + 1
+    loss = population["fitness"].to_numpy() * (1 if better == "lower" else -1)
+    loss[~is_valid] = np.inf
+    runs = np.zeros((population["run"].max() + 1, len(derived.flat.choices)))
+    run_of = population["run"].to_numpy()
+    for rows in population.groupby(["run", "generation"], dropna=False).indices.values():
+        rows = rows[(length[rows] > 0) | ~is_valid[rows]]
+        if len(rows):
+            derivations = Derivations(derived.batch.productions, begin[rows], length[rows])
+            worth = ranking.generation_worth(derived.flat, derivations, loss[rows], keys[rows])
+            runs[run_of[rows[0]]] += worth
+    method = {
+        "population": [str(path) for path in paths],
+        "from": derived.evidence,
+        "codons": derived.flat.codons,
+        "better": better,
+        "subset": ranking.subset,
+        **({"top_share": ranking.top_share} if ranking.subset == "top" else {}),
+        "runs": len(runs),
+        **counts,
+    }
+    return Ranks.from_runs(
+        derived.flat.choices,
+        runs.tolist(),
+        scheme=ranking.scheme,
+        params=grammar.params,
+        method=method,
+    )
+
+
+def _counts(population: pd.DataFrame, valid: pd.DataFrame, derived: Derived) -> dict[str, int]:
+    matched = derived.batch.length > 0
+    counts = {
+        "rows": len(population),
+        "distinct": len(np.unique(derived.keys[matched])),
+        "ambiguous": int(derived.batch.ambiguous.sum()),
+        "invalid": len(population) - len(valid),
+        "skipped": int((~matched).sum()),
+    }
+    source = (
+        f"genomes, with {derived.flat.codons} codons"
+        if derived.evidence == "genomes"
+        else "phenotypes"
+    )
+    _log.info(
+        "{rows:,} rows: {distinct:,} distinct, {ambiguous:,} ambiguous, {skipped:,} skipped, "
+        "{invalid:,} with no fitness; derived from their {source}".format(**counts, source=source)
+    )
+    if counts["skipped"]:
+        first = _why_skipped(valid, derived, int(matched.argmin()))
+        if counts["skipped"] > MOST_SKIPPED * len(valid):
+            raise DataError(
+                f"{counts['skipped']:,} of {len(valid):,} individuals do not fit the grammar, which "
+                f"is over {MOST_SKIPPED:.0%}; give the grammar, --dialect and --param of their run. "
+                f"The first is {first}"
+            )
+        _log.info("the first that was skipped is %s", first)
+    return counts
+
+
+def _why_skipped(valid: pd.DataFrame, derived: Derived, position: int) -> str:
+    row, length = valid.iloc[position], derived.batch.length[position]
+    place = row["file"] if pd.isna(row["row"]) else f"{row['file']}, row {int(row['row'])}"
+    if derived.evidence == "genomes":
+        causes = {
+            0: "its genome gives another phenotype",
+            OUT_OF_CODONS: "its genome runs out of codons (see --wraps and --codons)",
+            NOT_CODONS: "its genome is not a whole list of whole numbers",
+        }
+        return f"{place}: {causes.get(length, 'its derivation is too long')}"
+    try:
+        parse_sentence(derived.flat, row["phenotype"])
+    except GrammarError as error:
+        return f"{place}:\n{str(error).replace('error: ', '', 1)}"
+    return f"{place}: its derivation is too long"
+
+
+def _direction(valid: pd.DataFrame) -> Direction:
+    generation = pd.to_numeric(valid["generation"], errors="coerce")
+    by_run = generation.groupby(valid["run"])
+    is_first, is_last = generation == by_run.transform("min"), generation == by_run.transform("max")
+    first, last = (valid["fitness"][a & ~b] for a, b in ((is_first, is_last), (is_last, is_first)))
+    rises = False
+    if len(first) and valid["wraps"].notna().all():
+        # PonyGE2 saves the best so far, which can only improve.
+        rises = bool(last.sum() > first.sum())
+    elif len(first):
+        # The rank-sum test, with its normal approximation.
+        pairs = len(first) * len(last)
+        wins = (
+            pd.concat([last, first]).rank().iloc[: len(last)].sum()
+            - len(last) * (len(last) + 1) / 2
+        )
+        error = np.sqrt(pairs * (len(first) + len(last) + 1) / 12)
+        rises = bool(wins - pairs / 2 > _CLEAR_RISE * error and last.min() >= first.min())
+    if rises:
+        _log.info("higher fitness is better, since it rises over the generations (see --better)")
+    else:
+        _log.info("lower fitness is taken as better (--better higher says otherwise)")
+    return "higher" if rises else "lower"

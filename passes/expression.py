@@ -1,0 +1,142 @@
+"""Finding a grammar's expression rule, and the arity of its productions, by analysis."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from grammarkit.errors import Diagnostic, GrammarError
+from grammarkit.grammar import analysis
+from grammarkit.grammar.ir import Choice, Grammar, Production
+from grammarkit.grammar.roles import operator_rules, roles
+from grammarkit.passes.naming import find_rule
+
+_NAMES_SHOWN = 8
+
+
+class Member(NamedTuple):
+    """One way to go on from an expression. Arity 0 ends it; `weight` is that of its group."""
+
+    choice: Choice
+    arity: int
+    weight: int
+
+
+@dataclass(frozen=True)
+class Expression:
+    """A rule seen through its groups: rules like `<expr1>`, which only sort its productions."""
+
+    rule: str
+    members: tuple[Member, ...]
+
+    @property
+    def recursive(self) -> list[Member]:
+        return [member for member in self.members if member.arity]
+
+    @property
+    def endings(self) -> list[Member]:
+        return [member for member in self.members if not member.arity]
+
+
+def find_expression(
+    grammar: Grammar, rule: str | None = None, *, prefer_arithmetic: bool = False
+) -> Expression:
+    """The named rule, or else the one rule whose operators take that same rule as an operand."""
+    found = list(_recursive_rules(grammar))
+    if rule is not None:
+        name = find_rule(grammar, rule)
+        return _usable(grammar, name, next((e for e in found if e.rule == name), None))
+    classes, operators = roles(grammar), operator_rules(grammar)
+    reached = analysis.reachable(grammar)
+    found = [expression for expression in found if expression.rule in reached]
+    applying = [
+        expression
+        for expression in found
+        if any(
+            classes[choice] in ("arithmetic", "function") or operators & {*choice.production.uses}
+            for choice, *_ in expression.recursive
+        )
+    ]
+    ending = [expression for expression in applying if expression.endings]
+    if prefer_arithmetic:
+        numeric = {rule for (rule, _), role in classes.items() if role == "arithmetic"} & operators
+        ending = [
+            expression
+            for expression in ending
+            if any(
+                classes[choice] == "arithmetic" or numeric & {*choice.production.uses}
+                for choice, *_ in expression.recursive
+            )
+        ] or ending
+    if len(ending) == 1:
+        return ending[0]
+    if ending:
+        cause, remedy = f"there are several expression rules: {_listed(ending)}", "choose one"
+    elif applying:
+        return _usable(grammar, applying[0].rule, applying[0])
+    elif found:
+        cause = f"there is no expression rule: {_listed(found)} can recur, but with no operator"
+        remedy = "to treat a rule as one all the same, name it"
+    else:
+        raise GrammarError(
+            "there is no expression rule: no rule is an operand of its own operators"
+        )
+    raise GrammarError(Diagnostic(cause, f"{remedy} with --rule, or rule= in Python"))
+
+
+def is_alias(production: Production) -> bool:
+    """Whether a production is one rule and nothing else."""
+    return len(production.symbols) == 1 and bool(production.uses)
+
+
+def _usable(grammar: Grammar, name: str, expression: Expression | None) -> Expression:
+    if expression and expression.endings:
+        return expression
+    cause = (
+        "each of its productions leads back to it, as when rules set precedence"
+        if expression
+        else "it is not an operand of any production that it leads to"
+    )
+    raise GrammarError(
+        Diagnostic(
+            f"{name} is not an expression rule: {cause}",
+            "an expression rule has both kinds of production, as <e> ::= sin(<e>) | x has",
+            grammar.locate(grammar[name].span),
+        )
+    )
+
+
+def _recursive_rules(grammar: Grammar) -> Iterator[Expression]:
+    cycle_of = {name: cycle for cycle in analysis.cycles(analysis.uses(grammar)) for name in cycle}
+    operands = {
+        name
+        for rule, production in grammar.choices()
+        if not is_alias(production)
+        for name in production.uses
+        if name in cycle_of.get(rule, ())
+    }
+    for name in grammar.by_name:
+        if name in operands:
+            yield Expression(name, tuple(_members(grammar, name, cycle_of[name], operands)))
+
+
+def _members(grammar: Grammar, name: str, cycle: set[str], operands: set[str]) -> Iterator[Member]:
+    def entries(rule: str, weight: int) -> list[tuple[Choice, int, int]]:
+        repeats = Counter(grammar[rule].productions)
+        return [(Choice(rule, p), weight, repeats[p]) for p in reversed(grammar[rule].productions)]
+
+    pending, opened = entries(name, 1), set()
+    while pending:
+        choice, weight, repeats = pending.pop()
+        uses = choice.production.uses
+        if not (is_alias(choice.production) and uses[0] in cycle and uses[0] not in operands):
+            yield Member(choice, sum(used in cycle for used in uses), weight)
+        elif uses[0] not in opened:
+            opened.add(uses[0])
+            pending += entries(uses[0], weight * repeats)
+
+
+def _listed(expressions: list[Expression]) -> str:
+    more = len(expressions) - _NAMES_SHOWN
+    names = ", ".join(expression.rule for expression in expressions[:_NAMES_SHOWN])
+    return f"{names} and {more:,} more" if more > 0 else names

@@ -1,0 +1,195 @@
+"""Adding functions or productions to a grammar, in the structure and spelling that it has."""
+
+import re
+import warnings
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+lazy import difflib
+
+from grammarkit.errors import GrammarError, Notice, SettingsError
+from grammarkit.grammar import analysis
+from grammarkit.grammar.ir import Choice, Grammar, NonTerminal, Production, Rule, Terminal
+from grammarkit.grammar.reader import parse_productions
+from grammarkit.grammar.roles import operator_rules
+from grammarkit.passes import catalogue
+from grammarkit.passes.base import Pass
+from grammarkit.passes.expression import Expression, find_expression
+from grammarkit.passes.naming import find_rule, split_rule
+from grammarkit.passes.restructure import Restructure, group_name
+
+_PLAIN_CALL = re.compile(r"([\w.]+)\(\{0\}(?:, ?\{1\})?\)")
+_ENCLOSED = re.compile(r"[\w.#]*\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)")
+
+
+@dataclass(frozen=True, init=False)
+class Extend(Pass):
+    """Add functions (`"tanh"`), sets of them (`"autoge"`), or productions (`"<c> ::= 0.5"`).
+
+    With nothing named, it adds the `"extended"` set. `rule` is where things go: the expression rule
+    if there are several, or any other rule. What the grammar has already is not added again.
+    """
+
+    additions: tuple[str, ...]
+    rule: str | None
+
+    def __init__(self, *additions: str, rule: str | None = None) -> None:
+        if not all(isinstance(addition, str) and addition.strip() for addition in additions):
+            raise SettingsError(f"Extend takes names or productions as text, got {additions!r}")
+        object.__setattr__(self, "additions", tuple(map(str.strip, additions)) or ("extended",))
+        object.__setattr__(self, "rule", rule)
+
+    def apply(self, grammar: Grammar) -> Grammar:
+        extended = grammar
+        for addition in self.additions:
+            extended = self._add(extended, addition)
+        for name in extended.by_name.keys() - analysis.reachable(extended):
+            # A new rule that nothing uses is a misspelling of an old one.
+            find_rule(grammar, name)
+        return extended
+
+    def _add(self, grammar: Grammar, addition: str) -> Grammar:
+        rule, text = split_rule(addition)
+        if rule:
+            return _with_productions(grammar, rule, _parsed(grammar, text))
+        names = catalogue.SETS.get(text, [catalogue.ALIASES.get(text, text)])
+        rule = self.rule and find_rule(grammar, self.rule)
+        is_name = re.fullmatch(r"[^\W\d][\w.]*", text)
+        if rule and is_name and rule in operator_rules(grammar):
+            for name in names:
+                grammar = _with_bare_name(grammar, rule, name)
+            return grammar
+        if rule and (not is_name or rule not in analysis.unbounded(grammar)):
+            return _with_productions(grammar, rule, _parsed(grammar, text))
+        if is_name:
+            rule = find_expression(grammar, rule, prefer_arithmetic=True).rule
+            for place, name in enumerate(names):
+                grammar = _with_function(grammar, rule, name, names[place + 1 :])
+            return grammar
+        for production in _parsed(grammar, text):
+            expression = find_expression(grammar)
+            if all(member.choice.production != production for member in expression.members):
+                grammar = _with_member(grammar, expression, production)
+        return grammar
+
+
+def _with_function(grammar: Grammar, rule: str, name: str, later: Sequence[str]) -> Grammar:
+    expression = find_expression(grammar, rule)
+    applications = list(_applications(grammar, expression))
+    present = {catalogue.function_in(text): choice for text, choice in reversed(applications)}
+    if name in present:
+        return grammar
+    outlines = (catalogue.outline(m.choice.production).strip() for m in expression.recursive)
+    style = catalogue.style_of(grammar, needs_brackets=not all(map(_ENCLOSED.fullmatch, outlines)))
+    template, is_known = style.spell(name)
+    wanted = "".join(template.format("#", "#").split())
+    if any("".join(text.split()) == wanted for text, _ in applications):
+        return grammar
+    if not is_known and not name.startswith(("np.", "math.")):
+        _warn_undefined(name, style)
+    before = [present[other] for other in later if other in present]
+    call = _PLAIN_CALL.fullmatch(template)
+    for member in expression.recursive:
+        carrier = member.choice.production
+        shape = "".join(catalogue.outline(carrier).split())
+        if call and shape == "#" + wanted.removeprefix(call[1]):
+            holder, bare = carrier.uses[0], call[1]
+        elif shape in ("###", "(###)") and wanted[1:-1].strip("(#)") == catalogue.SIGNS.get(name):
+            holder, bare = carrier.uses[1], catalogue.SIGNS[name]
+        else:
+            continue
+        if holder in operator_rules(grammar):
+            return _inserted(grammar, holder, Production((Terminal(bare),)), before)
+    production = Production.of(
+        NonTerminal(expression.rule) if piece in ("{0}", "{1}") else Terminal(piece)
+        for piece in re.split(r"(\{[01]\})", template)
+    )
+    return _with_member(grammar, expression, production, before)
+
+
+def _with_bare_name(grammar: Grammar, rule: str, name: str) -> Grammar:
+    template, _ = catalogue.style_of(grammar, needs_brackets=True).spell(name)
+    call = _PLAIN_CALL.fullmatch(template)
+    if not call:
+        raise GrammarError(f"{rule} holds bare names, and {name} has none; leave --rule out")
+    return _with_productions(grammar, rule, [Production((Terminal(call[1]),))])
+
+
+def _warn_undefined(name: str, style: catalogue.Style) -> None:
+    where = f"with --define '{name}(a)=...'" if style.dialect.key is None else "there"
+    close = difflib.get_close_matches(name, [*catalogue.FUNCTIONS, *catalogue.SETS], 1)
+    hint = f" (or did you mean {close[0]}?)" if close and close != [name] else ""
+    warnings.warn(
+        f"{style.dialect.tool} has no function {name}: you must define it {where}{hint}",
+        Notice,
+        stacklevel=6,
+    )
+
+
+def _applications(grammar: Grammar, expression: Expression) -> Iterator[tuple[str, Choice]]:
+    """The outline of each operation, with bare names put in their place, and where it stands."""
+    operators = operator_rules(grammar)
+    for choice, *_ in expression.recursive:
+        symbols = choice.production.symbols
+        holder = next((name for name in choice.production.uses if name in operators), None)
+        if holder is None:
+            yield catalogue.outline(choice.production), choice
+            continue
+        at = symbols.index(NonTerminal(holder))
+        for name in analysis.reachable(grammar, [holder]):
+            for bare in grammar[name].productions:
+                filled = Production((*symbols[:at], *bare.symbols, *symbols[at + 1 :]))
+                yield catalogue.outline(filled), Choice(name, bare)
+
+
+def _with_member(
+    grammar: Grammar, expression: Expression, production: Production, before: Sequence[Choice] = ()
+) -> Grammar:
+    """Put a production with those of its arity, wherever the grammar keeps them."""
+    arity = production.uses.count(expression.rule)
+    peers = [member for member in expression.members if member.arity == arity]
+    neighbours = peers or expression.recursive
+    [(holder, _)] = Counter(member.choice.rule for member in neighbours).most_common(1)
+    last = [member for member in neighbours if member.choice.rule == holder][-1]
+    if not peers and holder == group_name(expression.rule, last.arity):
+        # Each arity has a rule of its own here, and this one has none yet.
+        is_balanced = len(expression.endings) > 1
+        regroup = Restructure("balanced" if is_balanced else "arity", expression.rule)
+        return regroup(_inserted(grammar, expression.rule, production))
+    return _inserted(grammar, holder, production, before, last.choice.production)
+
+
+def _inserted(
+    grammar: Grammar,
+    name: str,
+    production: Production,
+    before: Sequence[Choice] = (),
+    after: Production | None = None,
+) -> Grammar:
+    """Before the first of `before` that is in the rule, or else behind `after`, or else last."""
+    old = grammar[name].productions
+    behind = len(old) - (old[::-1].index(after) if after else 0)
+    at = next((old.index(choice.production) for choice in before if choice.rule == name), behind)
+    return _with_rule(grammar, name, (*old[:at], production, *old[at:]))
+
+
+def _with_productions(grammar: Grammar, name: str, productions: Sequence[Production]) -> Grammar:
+    if name not in grammar:
+        return grammar.with_rules([*grammar.rules, Rule(name, tuple(productions))])
+    old = grammar[name].productions
+    present = set(old)
+    return _with_rule(grammar, name, (*old, *(p for p in productions if p not in present)))
+
+
+def _with_rule(grammar: Grammar, name: str, productions: tuple[Production, ...]) -> Grammar:
+    return grammar.with_rules(
+        replace(rule, productions=productions) if rule.name == name else rule
+        for rule in grammar.rules
+    )
+
+
+def _parsed(grammar: Grammar, text: str) -> tuple[Production, ...]:
+    productions = parse_productions(text, grammar.dialect, blocks=grammar.blocks)
+    if not productions:
+        raise GrammarError(f"there is no production in {text!r}; quote text that has # or |")
+    return productions
