@@ -136,8 +136,12 @@ def is_finite(grammar: Grammar) -> bool:
     wordy = distances(users, with_text)
     for group in cycles({name: graph[name] for name in live}):
         for production in [*grammar[name].productions for name in group]:
-            adding = [s for s in production.symbols if not isinstance(s, NonTerminal) or s.name in wordy]
-            if len(adding) > 1 and any(isinstance(s, NonTerminal) and s.name in group for s in adding):
+            adding = [
+                s for s in production.symbols if not isinstance(s, NonTerminal) or s.name in wordy
+            ]
+            if len(adding) > 1 and any(
+                isinstance(s, NonTerminal) and s.name in group for s in adding
+            ):
                 return False
     return True
 

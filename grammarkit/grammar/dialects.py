@@ -34,8 +34,9 @@ def _head(name: str, *, across_lines: bool = True) -> str:
 
 
 def _quoted(quote: str) -> str:
-    # A quoted backslash that is a whole alternative must not swallow the next alternative.
-    return rf"{quote}\\{quote}(?=[ \t]*+(?:[|\r\n]|\Z))|{quote}(?:[^{quote}\\\r\n]|\\[^\r\n])*+{quote}"
+    # A quoted backslash that ends an alternative must not swallow the next alternative.
+    backslash = rf"{quote}\\{quote}(?=[ \t]*+(?:[|\r\n]|\Z))"
+    return rf"{backslash}|{quote}(?:[^{quote}\\\r\n]|\\[^\r\n])*+{quote}"
 
 
 def _ponyge2_text(name: str) -> str:
@@ -148,6 +149,35 @@ SGE = Dialect(
 DIALECTS = frozendict({dialect.key: dialect for dialect in (DEFAULT, PONYGE2, GRAPE, LIBGE, SGE)})
 # What SGE writes for characters that its reader cannot take. Longer ones come first.
 SGE_ESCAPES = frozendict({r"\le": "<=", r"\ge": ">=", r"\l": "<", r"\g": ">", r"\eb": "|"})
+
+_MATHS = ("tan", "sinh", "cosh", "tanh", "arcsin", "arccos", "arctan", "log", "log10", "sqrt")
+# Each row names one function in PonyGE2, GRAPE, libGE and SGE, with None where a tool lacks it.
+# libGE has no functions of its own, so it gets the names of C's maths library.
+SYNONYM_COLUMNS = ("ponyge2", "grape", "libge", "sge")
+SYNONYMS: tuple[tuple[str | None, ...], ...] = (
+    *((f"np.{name}", f"np.{name}", name, name) for name in ("sin", "cos")),
+    *((f"np.{name}", f"np.{name}", name.replace("arc", "a"), None) for name in _MATHS),
+    ("np.exp", "np.exp", "exp", "_exp_"),
+    ("np.abs", "np.abs", "abs", "abs"),
+    ("np.power", "np.power", "pow", "pow"),
+    ("pdiv", "pdiv", None, "protdiv"),
+    ("psqrt", "psqrt", None, "_sqrt_"),
+    ("plog", "plog", None, None),
+    ("np.add", "add", None, None),
+    ("np.subtract", "sub", None, None),
+    ("np.multiply", "mul", None, None),
+    ("np.logical_and", "and_", None, None),
+    ("np.logical_or", "or_", None, None),
+    ("np.logical_not", "not_", None, None),
+    ("np.greater_equal", "greater_than_or_equal", None, None),
+    ("np.less_equal", "less_than_or_equal", None, None),
+    ("np.where", "if_", None, None),
+    *((name, None, None, None) for name in ("aq", "rlog", "psqrt2", "ppow", "ppow2")),
+    *((None, name, None, None) for name in ("nand_", "nor_")),
+    *((None, None, None, name) for name in ("_log_", "_inv_", "_div_")),
+)
+# What PonyGE2 can bind by itself in `GE_RANGE`.
+DATASET_PARAMETERS = ("dataset_n_vars", "dataset_n_is", "dataset_n_os")
 
 
 def named(key: str | None) -> Dialect:

@@ -38,7 +38,9 @@ class Findings:
 
     def collected(self) -> list[Diagnostic]:
         return self._kept + [
-            Diagnostic(f"{count - MOST_OF_A_KIND:,} more of the kind '{code}'", "", None, level, code)
+            Diagnostic(
+                f"{count - MOST_OF_A_KIND:,} more of the kind '{code}'", "", None, level, code
+            )
             for (code, level), count in self._counts.items()
             if count > MOST_OF_A_KIND
         ]

@@ -1,8 +1,8 @@
 """What makes a grammar ill formed, and what is merely suspicious."""
 
-lazy import difflib
 from collections import defaultdict
 from collections.abc import Collection
+lazy import difflib
 
 from grammarkit.errors import Diagnostic, GrammarError
 from grammarkit.grammar import analysis
@@ -31,9 +31,9 @@ def errors(grammar: Grammar, *, excused: Collection[str] = ()) -> list[Diagnosti
         if name not in excused:
             remedy = _remedy_for_undefined(grammar, name) if count < MOST_OF_A_KIND else ""
             findings.error("undefined", use.span, f"{name} is not defined", remedy)
-    # An undefined rule is taken to finish, so that one slip is not reported many times.
-    assumed = [Rule(name, (Production(()),)) for name in undefined]
-    _find_never_ending(grammar.with_rules([*grammar.rules, *assumed]), findings)
+    # An undefined or mistyped rule is taken to finish, so that one slip is not reported many times.
+    assumed = {name: Rule(name, (Production(()),)) for name in [*undefined, *excused]}
+    _find_never_ending(grammar.with_rules((grammar.by_name | assumed).values()), findings)
     return findings.collected()
 
 

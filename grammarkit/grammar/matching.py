@@ -1,10 +1,10 @@
 """Finding the production that a rule's name and a production's text or content refer to."""
 
-lazy import difflib
 from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property
+lazy import difflib
 
 from grammarkit.errors import GrammarError
 from grammarkit.grammar.ir import Choice, Grammar, Production, Symbol, Terminal
@@ -30,7 +30,7 @@ class Matcher:
         self._choices = dict.fromkeys(grammar.choices() if among is None else among)
 
     def match[K: Key](self, keys: Iterable[K]) -> dict[K, Choice]:
-        """Pair keys with productions, one to one. A closer match wins; keys with none are left out."""
+        """Pair keys with productions one to one, closer matches first. Some may find none."""
         matched: dict[K, Choice] = {}
         taken: set[Choice] = set()
         waiting = list(keys)
@@ -96,7 +96,7 @@ class Matcher:
 
     @cached_property
     def _loosely(self) -> dict[tuple[str | None, tuple[Symbol, ...]], list[Choice]]:
-        index = defaultdict(list)
+        index: dict[tuple[str | None, tuple[Symbol, ...]], list[Choice]] = defaultdict(list)
         for choice in self._choices:
             symbols = without_blanks(choice.production)
             index[choice.rule, symbols].append(choice)

@@ -27,13 +27,21 @@ def open_parameters(grammar: Grammar) -> tuple[str, ...]:
     return tuple(dict.fromkeys(filter(None, names)))
 
 
+def weighing_parameter(grammar: Grammar) -> str | None:
+    """An open parameter whose range shares a rule with other alternatives, and so sets odds."""
+    shared = [*rule.productions for rule in grammar.rules if len(rule.productions) > 1]
+    return next(filter(None, map(parameter_of, shared)), None)
+
+
 def bind(grammar: Grammar, params: Mapping[str, int]) -> Grammar:
     """Expand each open range whose parameter is given. Other parameters are ignored."""
     counts = {n: _checked(n, params[n]) for n in open_parameters(grammar) if n in params}
     if not counts:
         return grammar
     require_few_enough(
-        sum(counts.get(parameter_of(p) or "", 1) for rule in grammar.rules for p in rule.productions)
+        sum(
+            counts.get(parameter_of(p) or "", 1) for rule in grammar.rules for p in rule.productions
+        )
     )
     rules = (
         replace(rule, productions=tuple([*expand(p, counts) for p in rule.productions]))

@@ -1,12 +1,12 @@
 """Reading a grammar from a file, a bundled name or text."""
 
 import os
-lazy import difflib
 import warnings
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
+lazy import difflib
 
 import grammarkit.grammars
 from grammarkit.errors import Diagnostic, FileError, GrammarError, Notice, SettingsError
@@ -14,7 +14,7 @@ from grammarkit.files import PathLike, read_text
 from grammarkit.grammar import dialects, lint, ranges
 from grammarkit.grammar.clauses import ClauseReader
 from grammarkit.grammar.findings import Findings, errors_among, in_file_order
-from grammarkit.grammar.ir import Clause, Grammar, Production, Rule, Source, Span
+from grammarkit.grammar.ir import Clause, Grammar, NonTerminal, Production, Rule, Source, Span
 from grammarkit.grammar.typos import report_mistyped
 
 LARGEST_FILE = 8 * 2**20
@@ -41,7 +41,8 @@ def load(
     `start` names the start rule, which is otherwise the first. `blocks` turns on the `{: :}`
     filter, and defaults from the suffix `.pybnf`. A `GrammarError` lists every fault.
     """
-    return _accepted(read(fetch(path, dialect), params=params, start=start, blocks=blocks))
+    reading = read(fetch(path, dialect), params=params, start=start, blocks=blocks)
+    return replace(_accepted(reading), dialect=dialect)
 
 
 def parse(
@@ -79,7 +80,9 @@ def parse_productions(
         raise GrammarError(f"cannot read the production {text!r}: {cause}")
     # Positions in this text would mean nothing in the grammar that the productions join.
     return tuple(
-        Production(tuple(replace(s, span=None) if hasattr(s, "span") else s for s in p.symbols))  # type: ignore[call-arg]
+        Production(
+            tuple(NonTerminal(s.name) if isinstance(s, NonTerminal) else s for s in p.symbols)
+        )
         for alternative in clause.alternatives
         for p in alternative.productions
     )
@@ -124,6 +127,12 @@ def read(
     clauses = ClauseReader(source.text, dialect, blocks, findings).clauses()
     mistyped = report_mistyped(source.text, dialect, clauses, findings)
     found = findings.collected()
+    lines = {d.location.line for d in found if d.location and d.code == "mistyped-rule"}
+    found = [
+        d
+        for d in found
+        if d.code != "ignored-text" or not d.location or d.location.line not in lines
+    ]
     if not clauses:
         nothing = Diagnostic(
             "there is no rule here",

@@ -31,7 +31,9 @@ def spell(production: Production, dialect: str | None = None, *, blocks: bool = 
             case Terminal(text) if text.isalnum() and text.isascii() and text != "None":
                 parts.append(text)
             case Terminal(text):
-                exposed = (index == 0 and text[0].isspace()) or (index == last and text[-1].isspace())
+                exposed = (index == 0 and text[0].isspace()) or (
+                    index == last and text[-1].isspace()
+                )
                 if dialect in ("grape", "sge"):
                     parts.append(_unquoted(production, text, exposed, dialect, blocks))
                 elif dialect == "libge":
@@ -53,9 +55,7 @@ def _ponyge2(text: str, exposed: bool, is_last: bool, only_ascii: bool) -> str:
     )
     # PonyGE2 sees the start of a rule even inside quotes, and cannot escape a quote.
     escaped = re.sub(r"(>\s*:):=", r"\1\\x3a=", escaped)
-    runs = [escaped]
-    if "'" in escaped:
-        runs = re.findall(r"""[^"]+|"[^']*""", escaped)
+    runs = re.findall(r"""[^"]+|"[^']*""", escaped) if "'" in escaped else [escaped]
     return "".join(f"'{run}'" if '"' in run else f'"{run}"' for run in runs)
 
 

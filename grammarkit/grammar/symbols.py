@@ -12,7 +12,8 @@ from grammarkit.grammar.ranges import LARGEST_RANGE
 
 _PLAIN = re.compile(r"[\w()\[\].,+*/-]+", re.ASCII)
 _PYTHON_ESCAPE = re.compile(
-    r"""\\(?:[\\'"abfnrtv]|[0-3][0-7]{2}|[0-7]{1,2}|x\w{0,2}|u\w{0,4}|U\w{0,8}|N(?:\{[\w -]*\})?|\Z)"""
+    r"""\\(?:[\\'"abfnrtv]|[0-3][0-7]{2}|[0-7]{1,2}|\Z"""
+    r"|x\w{0,2}|u\w{0,4}|U\w{0,8}|N(?:\{[\w -]*\})?)"
 )
 _C_ESCAPE = re.compile(rf"{dialects.LINE_JOIN}|\\(.)", re.DOTALL)
 _C_ESCAPES = frozendict(zip("0abfnrtv", "\0\a\b\f\n\r\t\v", strict=True))
@@ -101,7 +102,7 @@ class SymbolReader:
             "backslash",
             Span(*piece.span()),
             "PonyGE2 crashes on this backslash",
-            r"""put the character in quotes, and write \\ for a backslash; or use --dialect libge""",
+            r"quote the character, and write \\ for a backslash; or use --dialect libge",
         )
 
     def _grape(self, pieces: list[re.Match[str]]) -> Iterator[Symbol]:

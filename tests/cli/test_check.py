@@ -1,0 +1,83 @@
+import json
+from pathlib import Path
+
+import pytest
+
+FAULTY = "<s> ::= <nmu> | <loop> | <s> | 'a\n<num> ::= 1\n<loop> ::= (<loop>)\n<t> := 2\n"
+
+
+def test_every_fault_is_shown_with_its_line_a_caret_and_a_remedy(run):
+    Path("g.bnf").write_text(FAULTY)
+    status, out, err = run("check", "g.bnf")
+    assert (status, out) == (1, "")
+    for place in ("1:9: error", "1:26: warning", "1:32: warning", "2:1: warning", "4:5: error"):
+        assert f"g.bnf:{place}" in err
+    assert "      |         ^^^^^\n  help: did you mean <num>?" in err
+
+
+def test_json_has_the_faults_and_figures_of_each_file(run):
+    status, out, _ = run("check", "-", "mixed", "absent.bnf", "--json", stdin=FAULTY)
+    faulty, sound, absent = json.loads(out)["grammars"]
+    assert status == 1
+    assert [report["ok"] for report in (faulty, sound, absent)] == [False, True, False]
+    assert faulty["diagnostics"][0] | {"code": "undefined", "line": 1} == faulty["diagnostics"][0]
+    assert sound["figures"]["rules"][0]["productions"][1] == {
+        "text": "sin(<expr>)",
+        "class": "function",
+        "weight": 1,
+        "minimum_depth": 4,
+        "within_limit": True,
+    }
+
+
+def test_the_figures_are_readable(run):
+    status, out, err = run("check", "extended", "--max-depth", 3)
+    assert (status, err) == (0, "")
+    assert "minimum 3, recursive from 4" in out
+    assert "14 productions cannot be reached within depth 3" in out
+    assert "the minimum is 3" in run("check", "extended", "--max-depth", 2).out
+
+
+def test_as_a_hook_it_is_silent_on_success_and_strict_on_request(run):
+    assert run("check", "--quiet", "mixed", "arity") == (0, "", "")
+    unreachable = "<s> ::= a\n<t> ::= b"
+    assert run("check", "--quiet", "-", stdin=unreachable).status == 0
+    assert run("check", "--quiet", "--strict", "-", stdin=unreachable).status == 1
+
+
+def test_a_rule_wider_than_the_codons_draws_a_warning(run):
+    words = "check", "mixed", "--param", "dataset_n_vars=300"
+    assert "never choose the last 44" in run(*words).err
+    assert run(*words, "--dialect", "ponyge2").err == run(*words, "--codon-values", 300).err == ""
+
+
+@pytest.mark.parametrize(
+    ("text", "dialect"),
+    [
+        (r"<op> ::= + | \eb_div_\eb", "sge"),
+        ("<e> ::= and_(<e>,  <e>) | x", "grape"),
+        ("<e> ::= 8'h0 | 8'h1x", "grape"),
+        ("<e> ::= x['age'] | 1", "grape"),
+        ('<e> ::= "<f>"\n<f> ::= 1', "grape"),
+        (r'<e> ::= "a \<= b"', "libge"),
+        ("<e> ::= <GECodonValue>", "libge"),
+    ],
+)
+def test_a_file_that_its_own_tool_reads_otherwise_draws_a_warning(run, text, dialect):
+    assert f"add --dialect {dialect}" in run("check", "-", stdin=text).err
+    assert "--dialect" not in run("check", "-", "--dialect", dialect, stdin=text).err
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("<e> ::= x[:, 0]\n<e> ::= 1", "PonyGE2 refuses a second definition"),
+        ("# <old> ::= a\n<e> ::= 1", "comment above the first rule"),
+    ],
+)
+def test_what_ponyge2_would_trip_over_draws_a_warning(run, text, expected):
+    assert expected in run("check", "-", stdin=text).err
+
+
+def test_a_file_that_reads_alike_in_its_own_tool_draws_none(run):
+    assert run("check", "-", stdin="<e> ::= and_(<e>,<e>) | x[0]").err == ""
