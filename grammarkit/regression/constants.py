@@ -39,8 +39,8 @@ def fit_constants(
 ) -> None:
     """Improve the values that the batch holds. Each formula has constants of its own."""
     best, trial, columns = bench.values[0], bench.values[1], bench.columns
-    for index in range(len(batch.count)):
-        program, count = program_at(batch.nodes, batch.first[index]), batch.count[index]
+    for index in range(len(batch.length)):
+        program, count = program_at(batch.nodes, batch.first[index]), batch.length[index]
         fitted = _collect(program, count, bench)
         if not fitted:
             continue

@@ -19,7 +19,7 @@ _NEARLY_EXACT = 1e-6
 
 
 class Target(NamedTuple):
-    """Rows to be judged on. Weights are shares of the whole table, so those of a part sum below 1."""
+    """Rows to be judged on. Weights are shares of the whole table, so a part sums below 1."""
 
     values: Column
     weights: Column

@@ -1,14 +1,12 @@
 """The error of finished predictions."""
 
 import math
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-type Metric = Literal["rmse", "mae", "error", "f1"]
-
-METRICS: tuple[Metric, ...] = ("rmse", "mae", "error", "f1")
+METRICS = ("rmse", "mae", "error", "f1")
 CLASS_METRICS = ("error", "f1")
 
 

@@ -18,7 +18,7 @@ from grammarkit.regression.formula.intervals import Box
 from grammarkit.regression.formula.machine import Machine, evaluate
 from grammarkit.regression.formula.parser import CONSTANT, MAX_NODES
 from grammarkit.regression.losses import Target, loss_of
-from grammarkit.regression.metrics import CLASS_METRICS, Metric
+from grammarkit.regression.metrics import CLASS_METRICS
 from grammarkit.regression.task import Task
 
 PLAIN, SCALED = 0, 1
@@ -31,7 +31,7 @@ _SCALING_NODES, _CLASS_NODES = 4, 5
 class Scoring:
     """How formulas are judged."""
 
-    metric: Metric = "rmse"
+    metric: str = "rmse"
     scaled_until: float = -1  # the last generation with linear scaling
     ceiling: float = math.inf
     max_size: int | None = None
@@ -96,7 +96,7 @@ class FormulaObjective:
         batch, scaled = self._parse(sentences), regime == SCALED
         self._scored = True
         self._fit(batch, scaled)
-        price = np.exp(np.minimum(self.scoring.node_price * batch.count, 300))
+        price = np.exp(np.minimum(self.scoring.node_price * batch.length, 300))
         limit = np.minimum(cutoff / price, self.scoring.ceiling)
         error = np.zeros(len(price))
         if self._probe is not None:
@@ -108,14 +108,14 @@ class FormulaObjective:
         if self._box is not None:
             rule_out_poles(self._all.machine, self._box, batch)
         _judge(*self._all, self._kind, scaled, batch, limit, error)
-        error[(error > self.scoring.ceiling) | ((error <= limit) & (batch.count == 0))] = np.inf
-        for index in np.flatnonzero((batch.count > 0) & (error < self._front_loss[batch.count])):
-            if error[index] < self._front_loss[batch.count[index]]:
-                self._front_loss[batch.count[index]] = error[index]
+        error[(error > self.scoring.ceiling) | ((error <= limit) & (batch.length == 0))] = np.inf
+        for index in np.flatnonzero((batch.length > 0) & (error < self._front_loss[batch.length])):
+            if error[index] < self._front_loss[batch.length[index]]:
+                self._front_loss[batch.length[index]] = error[index]
                 text = sentences.text[sentences.begin[index] : sentences.end[index]]
                 found = Found(text.tobytes().decode(), regime, int(sentences.codons[index]))
-                self._front[int(batch.count[index])] = found
-        return np.maximum(error, self._exact) * price
+                self._front[int(batch.length[index])] = found
+        return np.asarray(np.maximum(error, self._exact) * price)
 
     def front(self) -> list[Found]:
         """The sentences that no smaller one matches."""
@@ -143,7 +143,7 @@ class FormulaObjective:
         return f"every formula {', or '.join(causes)}"
 
     def _fit(self, batch: Batch, scaled: bool) -> None:
-        used = slice(batch.first[-1] + batch.count[-1])
+        used = slice(batch.first[-1] + batch.length[-1])
         if not (batch.nodes.number[used][batch.nodes.operation[used] == CONSTANT] >= 0).any():
             return
         if self._fitting is None:
@@ -176,7 +176,7 @@ class FormulaObjective:
         """As the search fitted them, then polished on all rows unless that makes a worse model."""
         text = np.frombuffer(bytearray(sentence.encode()), np.uint8)
         batch = self._parse(Sentences(text, np.array([0]), np.array([len(text)]), np.array([0])))
-        count, nodes = batch.count[0], batch.nodes
+        count, nodes = batch.length[0], batch.nodes
         self._fit(batch, scaled)
         searched, errors = nodes.value[:count].copy(), np.zeros((2, 1))
         _judge(*self._all, self._kind, scaled, batch, np.array([np.inf]), errors[0])
@@ -184,7 +184,7 @@ class FormulaObjective:
         if self._box is not None:
             rule_out_poles(self._all.machine, self._box, batch)
         _judge(*self._all, self._kind, scaled, batch, errors[0], errors[1])
-        values = nodes.value[:count] if batch.count[0] else searched
+        values = nodes.value[:count] if batch.length[0] else searched
         fitted = nodes.operation[:count] == CONSTANT
         pairs = zip(nodes.number[:count][fitted].tolist(), values[fitted].tolist(), strict=True)
         return {number: value for number, value in pairs if number >= 0}
@@ -206,14 +206,14 @@ def _judge(
     error: NDArray[np.float64],
 ) -> None:
     """Write each formula's error, and rule out those above their limit."""
-    for index in range(len(batch.count)):
-        if batch.count[index]:
+    for index in range(len(batch.length)):
+        if batch.length[index]:
             offset = evaluate(
-                machine, program_at(batch.nodes, batch.first[index]), batch.count[index]
+                machine, program_at(batch.nodes, batch.first[index]), batch.length[index]
             )
             found = math.inf
             if offset >= 0:
                 found = loss_of(target, machine.cells[offset : offset + machine.rows], kind, scaled)
             error[index] = found if found < math.inf else math.inf
             if not (found <= limit[index] and found < math.inf):
-                batch.count[index] = 0
+                batch.length[index] = 0

@@ -17,8 +17,8 @@ from grammarkit.ranking.ranks import Ranks
 from grammarkit.regression.binding import bind_to
 from grammarkit.regression.ge import evolve_formulas, objective_for
 from grammarkit.regression.options import SearchOptions
+from grammarkit.regression.prepare import prepare
 from grammarkit.regression.task import Task
-from grammarkit.regression.task_from_table import make_task
 
 _RUNS, _GENERATIONS = 10, 20
 
@@ -47,9 +47,9 @@ def rank(
     if runs is not None:
         require_range("runs", runs, 1, 10_000, whole=True)
     options = SearchOptions.of(**search_options)
-    task, _ = make_task(X, y, sample_weight, functions)
+    task, _ = prepare(X, y, sample_weight, functions)
     bound = bind_to(task, grammar)
-    changes = {"scheme": scheme, "subset": subset, "top_share": top_share}
+    changes: dict[str, Any] = {"scheme": scheme, "subset": subset, "top_share": top_share}
     given = {name: value for name, value in changes.items() if value is not None}
     options = options.with_settings(ranking=replace(options.ge_settings().ranking, **given))
     return _by_frequency(task, bound, options, runs or _RUNS, seed, progress)
@@ -78,7 +78,7 @@ def _by_frequency(
         if progress:
             progress(len(worths), runs)
     settings = options.ge_settings()
-    method = asdict(settings.ranking) | {
+    method: dict[str, Any] = asdict(settings.ranking) | {
         "preset": options.preset,
         "population_size": settings.population_size,
         "generations": settings.generations,

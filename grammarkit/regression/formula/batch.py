@@ -21,11 +21,11 @@ from grammarkit.regression.formula.parser import (
 
 
 class Batch(NamedTuple):
-    """Formula i is `count[i]` nodes from `first[i]` on. A count of 0 marks one that is ruled out."""
+    """Formula i is `length[i]` nodes from `first[i]` on. Length 0 marks one that is ruled out."""
 
     nodes: Program
     first: NDArray[np.int64]
-    count: NDArray[np.int64]
+    length: NDArray[np.int64]
 
 
 class BatchParser:
@@ -89,7 +89,7 @@ def _parse_all(
         for node in range(count):
             if program.operation[node] == COLUMN and not usable[program.number[node]]:
                 count = 0
-        batch.first[index], batch.count[index] = first, count
+        batch.first[index], batch.length[index] = first, count
         if count < 0:
             return index
         first += count
@@ -98,9 +98,9 @@ def _parse_all(
 
 @kernel
 def rule_out_poles(machine: Machine, box: Box, batch: Batch) -> None:
-    for index in range(len(batch.count)):
-        if batch.count[index]:
+    for index in range(len(batch.length)):
+        if batch.length[index]:
             program = program_at(batch.nodes, batch.first[index])
-            low, high = bounds(machine, box, program, batch.count[index])
+            low, high = bounds(machine, box, program, batch.length[index])
             if not low <= high:
-                batch.count[index] = 0
+                batch.length[index] = 0

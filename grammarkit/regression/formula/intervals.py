@@ -8,14 +8,15 @@ from numpy.typing import NDArray
 
 from grammarkit.compiled import subroutine
 from grammarkit.regression.formula.functions import PRIMITIVES
+from grammarkit.regression.formula.language import MAX_STEPS
 from grammarkit.regression.formula.machine import Machine
 from grammarkit.regression.formula.parser import COLUMN, CONSTANT, MAX_NODES, Program
 from grammarkit.regression.formula.primitives import COS, EQUAL, POWER, SIN, WHERE, apply
-from grammarkit.regression.formula.routines import ARGUMENT, LITERAL, MAX_STEPS, SOURCES, STEP
+from grammarkit.regression.formula.routines import ARGUMENT, LITERAL, SOURCES, STEP
 
 _TAN, _REMAINDER, _FMOD = map(PRIMITIVES.index, ("tan", "remainder", "fmod"))
 _POINTS = 9
-_STEPS, _DATA = MAX_NODES, MAX_NODES + MAX_STEPS
+_STEPS, _DATA = MAX_NODES, MAX_NODES + MAX_STEPS + 1
 
 
 class Box(NamedTuple):

@@ -14,6 +14,7 @@ from grammarkit.errors import GrammarError, SettingsError
 from grammarkit.regression.formula import functions, parser
 from grammarkit.regression.formula.parser import OPERAND_DUE, OPERATOR_DUE, Program, Vocabulary
 
+MAX_STEPS = 200
 _DEFINITION = re.compile(r"\s*([^\W\d][\w.]*)\s*(?:\(([\w\s,]*)\))?\s*=(?!=)(.+)", re.DOTALL)
 _POSITIONAL_NAME = re.compile(r"[xX]\d+")
 
@@ -36,6 +37,7 @@ class Operation:
     arity: int
     body: tuple[Node, ...] = ()
     definition: str = ""
+    steps: int = 1  # how many primitives it comes to
 
 
 class FormulaError(GrammarError):
@@ -94,10 +96,15 @@ def _built_in() -> tuple[Operation, ...]:
     heads = [_split(definition) for definition in functions.DEFINITIONS]
     declared = primitives + tuple(Operation(name, len(names)) for name, names, _ in heads)
     words = _vocabulary(Language(()), declared, "abc")
-    return primitives + tuple(
-        Operation(name, len(names), _read(body, words, Language(()), declared), definition)
-        for (name, names, body), definition in zip(heads, functions.DEFINITIONS, strict=True)
-    )
+    operations = primitives
+    for (name, names, body), definition in zip(heads, functions.DEFINITIONS, strict=True):
+        nodes = _read(body, words, Language(()), declared)
+        operations += (Operation(name, len(names), nodes, definition, _steps(nodes, operations)),)
+    return operations
+
+
+def _steps(body: Sequence[Node], operations: Sequence[Operation]) -> int:
+    return sum(operations[node.operation].steps for node in body if node.operation >= 0) or 1
 
 
 def _split(definition: str) -> tuple[str, list[str], str]:
@@ -118,7 +125,10 @@ def _define(definition: str, earlier: tuple[Operation, ...], language: Language)
         nodes = _read(body, _vocabulary(language, earlier, parameters), language, earlier)
     except FormulaError as error:
         raise SettingsError(f"in the definition {definition!r}: {error}") from None
-    return Operation(name, len(parameters), nodes, definition.strip())
+    steps = _steps(nodes, earlier)
+    if steps > MAX_STEPS:
+        raise SettingsError(f"{name} comes to over {MAX_STEPS} operations; simplify it")
+    return Operation(name, len(parameters), nodes, definition.strip(), steps)
 
 
 def _tokens(

@@ -7,13 +7,12 @@ from numpy.typing import NDArray
 
 from grammarkit.compiled import subroutine
 from grammarkit.regression.formula.elementary import recast
-from grammarkit.regression.formula.language import Language
+from grammarkit.regression.formula.language import MAX_STEPS, Language
 from grammarkit.regression.formula.parser import COLUMN, CONSTANT, MAX_NODES, Program
 from grammarkit.regression.formula.primitives import CALL_CELLS, apply, numpy_loops
 from grammarkit.regression.formula.routines import (
     ARGUMENT,
     LITERAL,
-    MAX_STEPS,
     SOURCES,
     STEP,
     Routines,
@@ -26,7 +25,7 @@ TOO_DEEP = -1
 CACHE_BYTES = 4 << 20
 _MOST_SLOTS = 8192
 # `cells` starts with single numbers: one for each stack level, then one for each step.
-_STEP_CELLS, _LITERAL_CELLS = MAX_NODES, MAX_NODES + MAX_STEPS
+_STEP_CELLS, _LITERAL_CELLS = MAX_NODES, MAX_NODES + MAX_STEPS + 1
 _MIXER = -0x61C8864680B583EB
 
 

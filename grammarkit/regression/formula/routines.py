@@ -7,13 +7,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from grammarkit.errors import SettingsError
 from grammarkit.regression.formula.formula import fold
 from grammarkit.regression.formula.functions import PRIMITIVES
 from grammarkit.regression.formula.language import Language, Node
 from grammarkit.regression.formula.parser import COLUMN
 
-MAX_STEPS = 200
 # Where an operand comes from. An operand is `index * SOURCES + source`.
 ARGUMENT, STEP, LITERAL, DATA = range(SOURCES := 4)
 
@@ -37,8 +35,6 @@ def routines_of(language: Language) -> Routines:
         return (len(literals) - 1) * SOURCES + LITERAL
 
     def step(name: str, operands: Sequence[int]) -> int:
-        if len(steps) - first_step[-1] >= MAX_STEPS:
-            raise SettingsError(f"a definition takes over {MAX_STEPS} operations; simplify it")
         steps.append((PRIMITIVES.index(name), *[*operands, operands[0], operands[0]][:3]))
         return (len(steps) - 1 - first_step[-1]) * SOURCES + STEP
 
