@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from grammarkit.cli import console, options
-from grammarkit.errors import SettingsError
+from grammarkit.errors import FileError, SettingsError
 lazy from grammarkit.data.datasets import Dataset, blaming, load_dataset
 lazy from grammarkit.data.encoding import Encoding, listed
 
@@ -62,11 +62,13 @@ def add_size(parser: argparse.ArgumentParser) -> None:
 
 
 def protect(inputs: Iterable[str | None], outputs: Iterable[str | None]) -> None:
-    """Refuse to write a result over what it is made from, or over another result."""
+    """Refuse, before any work, to write over an input, over another result, or nowhere."""
     taken = {Path(name).resolve() for name in inputs if name and Path(name).is_file()}
     for name in filter(None, outputs):
         if Path(name).resolve() in taken:
             raise SettingsError(f"writing to {name} would overwrite a file in use; name another")
+        if not Path(name).resolve().parent.is_dir():
+            raise FileError(f"cannot write {name}: there is no folder {Path(name).parent}")
         taken.add(Path(name).resolve())
 
 
@@ -78,6 +80,12 @@ def table_reading(arguments: argparse.Namespace) -> dict[str, Any]:
 
 def load_data(arguments: argparse.Namespace, name: str | None = None) -> Dataset:
     """Load `name`, or else `arguments.data`, and say what was made of it."""
+    data = read_data(arguments, name)
+    describe_columns(data, name or arguments.data)
+    return data
+
+
+def read_data(arguments: argparse.Namespace, name: str | None = None) -> Dataset:
     source = name or arguments.data
     data = load_dataset(
         source,
@@ -87,20 +95,21 @@ def load_data(arguments: argparse.Namespace, name: str | None = None) -> Dataset
         seed=getattr(arguments, "seed", 0),
         **table_reading(arguments),
     )
-    with blaming(source):
-        encoding = Encoding.fit(data.X)
+    header = "" if isinstance(data.X.columns[0], str) else ", no header"
     why = "" if arguments.target else " (the last column; --target chooses another)"
     coding = " (0 is {!r}, 1 is {!r})".format(*data.classes) if data.classes else ""
-    console.say(f"{source}: {len(data.y):,} rows; the target is {data.target}{coding}{why}")
-    encoding.warn_of_left_out()
-    gaps = data.X.isna().sum().to_numpy()
-    columns = encoding.features[: encoding.positions]
-    for kind, rule in (("number", "the column's median"), ("indicator", "no category")):
-        found = [
-            f"{c.label} ({gaps[c.position]:,})"
-            for c in columns
-            if c.kind == kind and gaps[c.position]
-        ]
-        if found:
-            console.say(f"missing values count as {rule}: {listed(found)}")
+    console.say(f"{source}: {len(data.y):,} rows{header}; the target is {data.target}{coding}{why}")
     return data
+
+
+def describe_columns(data: Dataset, source: str) -> None:
+    """Say which columns are left out, and what becomes of missing values."""
+    with blaming(source):
+        encoding = Encoding.fit(data.X)
+    encoding.warn_of_left_out()
+    gaps = data.X.isna().sum() + (0 if data.X_test is None else data.X_test.isna().sum())
+    counted = zip(encoding.features, gaps, strict=False)
+    found = [(column.kind, f"{column.label} ({count:,})") for column, count in counted if count]
+    for wanted, rule in (("number", "the column's median"), ("indicator", "no category")):
+        if columns := [text for kind, text in found if kind == wanted]:
+            console.say(f"missing values count as {rule}: {listed(columns)}")

@@ -2,7 +2,6 @@
 
 import argparse
 import dataclasses
-import re
 import shutil
 import sys
 
@@ -26,7 +25,6 @@ grammarkit fit data.csv --grammar mine.bnf --max-size 20
 
 _METRICS = frozendict(rmse="RMSE", mae="MAE", error="error rate", f1="1 - F1")
 _FRONT_ROWS = 15
-_FRACTION = re.compile(r"(?<![\w.])\d+\.\d+(?:e[-+]?\d+)?")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -74,11 +72,12 @@ def run(arguments: argparse.Namespace) -> None:
         pruning=None if arguments.pruning == "none" else arguments.pruning,
         **keywords,
     )
-    whole = data_options.load_data(arguments)
+    whole = data_options.read_data(arguments)
     if arguments.test:
         data = with_test_rows(whole, arguments.test, **data_options.table_reading(arguments))
     else:
         data = hold_out(whole, arguments.holdout, arguments.seed)
+    data_options.describe_columns(data, arguments.data)
     with console.progress_bar("searching") as progress:
         found = assess(data, wanted, functions, seed=arguments.seed, progress=progress)
     if arguments.size:
@@ -149,10 +148,9 @@ def _front(found: Assessment, front: pd.DataFrame) -> list[str]:
     lines = [f"  size{''.join(f'{name:>11}' for name in errors)}  formula"]
     for row in shown.to_dict("records"):
         mark = "*" if row["size"] == chosen else " "
-        formula = _FRACTION.sub(lambda number: f"{float(number[0]):.4g}", row["formula"])
         figures = "".join(f"{show(row[name]):>11}" for name in errors)
-        lines.append(f"{mark}{row['size']:>5}{figures}  {formula}")
+        lines.append(f"{mark}{row['size']:>5}{figures}  {row['formula']}")
     if sys.stdout.isatty():
         width = shutil.get_terminal_size().columns
         lines = [line if len(line) <= width else f"{line[: width - 3]}..." for line in lines]
-    return [f"The best formula at {part}, with numbers rounded (--size N takes another):", *lines]
+    return [f"The best formula at {part} (--size N takes another):", *lines]

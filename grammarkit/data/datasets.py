@@ -54,8 +54,8 @@ def load_dataset(
     table, test = load_tables(source, seed=seed, **reading)
     with blaming(source):
         label = table.columns[-1] if target is None else find_column(table, target)
-        dropped = [find_column(table, column) for column in drop]
-        declared = [find_column(table, column) for column in categories]
+        dropped = _find_columns(table, drop)
+        declared = _find_columns(table, categories)
         if target is None and label in dropped:
             label = next((c for c in table.columns[::-1] if c not in dropped), label)
         if label in dropped:
@@ -136,9 +136,18 @@ def find_column(table: pd.DataFrame, column: str | int) -> Hashable:
             f"there is no column {column!r}; without a header, give a position from 0 to "
             f"{len(labels) - 1}, or use --header if the first row has the names"
         )
-    nearest = difflib.get_close_matches(str(column), labels, n=1)
+    nearest = [label for label in labels if _letters(str(column)) in _letters(label)]
+    nearest = difflib.get_close_matches(str(column), labels, n=1) or nearest
     hint = f"did you mean {nearest[0]!r}?" if nearest else f"it has {listed(labels, 30)}"
     raise DataError(f"there is no column {column!r}; {hint}")
+
+
+def _find_columns(table: pd.DataFrame, columns: Collection[str | int]) -> list[Hashable]:
+    """An entry that is not itself a name may list several, with commas between them."""
+    labels = list(table.columns)
+    entries = [columns] if isinstance(columns, str) else map(str, columns)
+    names = [*([entry] if match_column(labels, entry) else entry.split(",")) for entry in entries]
+    return [find_column(table, name.strip()) for name in names]
 
 
 def _letters(name: str) -> str:

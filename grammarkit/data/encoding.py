@@ -177,7 +177,8 @@ def _not_a_number(column: pd.Series, label: str, wrong: NDArray[np.bool]) -> Dat
     at = int(np.argmax(wrong))
     return DataError(
         f"{label} holds numbers, but row {column.index[at]} has {str(column.iloc[at])[:40]!r}; "
-        "correct it, or use --missing (to treat it as missing), --category or --drop"
+        "correct it, or use --missing (to treat it as missing), --category or --drop "
+        "(in Python, convert the column to numbers or to the dtype category)"
     )
 
 

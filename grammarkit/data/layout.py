@@ -1,13 +1,14 @@
 """Where the table is in the first lines of a file: its separator, its header, its first row."""
 
 import csv
+import itertools
 import re
 from collections import Counter
 from dataclasses import dataclass
 
 lazy import clevercsv
 
-from grammarkit.data.cells import MISSING, is_number, tidy
+from grammarkit.data.cells import MISSING, is_number, numbers, tidy
 from grammarkit.errors import DataError
 
 BLANKS = " "
@@ -18,7 +19,7 @@ _SNIFFED_CHARACTERS = 20_000
 _ALIGNED_NUMBERS = re.compile(r"\d\.? {2,}[-+.]?\d")
 _COMMENT = re.compile(r"#+(?:\s(?!of )|$)")
 # Enough columns to tell a header from a row, however wide the table.
-_JUDGED_COLUMNS = 50
+_JUDGED_COLUMNS = 25
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,6 +57,8 @@ def find_separator(lines: list[str]) -> str:
     dialect = clevercsv.Sniffer().sniff("".join(lines), delimiters=list(_SEPARATORS))
     if dialect is None:
         raise DataError("cannot tell what separates the columns; name it with --separator")
+    if dialect.delimiter == BLANKS and not any(map(is_number, "".join(lines).split())):
+        return ","  # one column of words
     aligned = sum(bool(_ALIGNED_NUMBERS.search(line)) for line in lines) > len(lines) / 2
     return BLANKS if dialect.delimiter == "\t" and aligned else dialect.delimiter or ","
 
@@ -91,9 +94,10 @@ def find_layout(rows: list[Row], separator: str, header: bool | None) -> Layout:
     def is_labels(row: Row) -> bool:
         cells = _at(row, numeric)
         figures = [cell for cell in cells if is_number(cell)]
-        # Years and positions can be names, but only measurements have fractions.
+        # Years, positions and wavelengths can be names.
         words = len(cells) - len(figures)
-        return words > len(figures) or (words > 0 and all(map(str.isdecimal, figures)))
+        names = all(map(str.isdecimal, figures)) or _is_a_scale(figures)
+        return words > len(figures) or (words > 0 and names)
 
     first = next((row for row in plain if is_wide(row) and not is_labels(row)), plain[-1])
     above = [row for row in rows if row.number < first.number]
@@ -103,18 +107,24 @@ def find_layout(rows: list[Row], separator: str, header: bool | None) -> Layout:
     headers = [
         row for row in headers if not row.is_comment or len(_names(row, separator, width)) == width
     ]
-    counts_up = width > 2 and first.cells == tuple(map(str, range(width)))
+    counts_up = _counts_up(first, [*columns[i] for i in numeric])
     if not headers and (header or (header is None and (counts_up or not numeric))):
         headers = [first]
     if not headers:
+        if header is None and above and _may_be_one_column(above[-1], plain):
+            raise DataError(
+                f"{first.text!r} in row {first.number} may be one number or two; for one column "
+                "with decimal commas use --separator ';', and for two use --no-header"
+            )
         start = next(
             (row for row in above if len(row.cells) == width and holds_numbers(row)), first
         )
         return Layout(None, tuple(row for row in plain if row.number >= start.number))
 
-    def likeness(row: Row) -> tuple[bool, bool, int]:
+    def likeness(row: Row) -> tuple[bool, bool, int, int]:
         names = _names(row, separator, width)
-        return len(names) == width, not row.is_comment, len(set(names) - {""})
+        blanks_above = row.number - rows.index(row)
+        return len(names) == width, not row.is_comment, blanks_above, len(set(names) - {""})
 
     chosen = max(headers, key=likeness)
     below = [row for row in plain if row.number > chosen.number]
@@ -122,14 +132,38 @@ def find_layout(rows: list[Row], separator: str, header: bool | None) -> Layout:
     return Layout(_names(chosen, separator, width), tuple(below), has_units)
 
 
+def _may_be_one_column(title: Row, rows: list[Row]) -> bool:
+    below = [row for row in rows if row.number > title.number]
+    is_header = (
+        len(title.cells) == 1 and not title.is_comment and below[0].number == title.number + 1
+    )
+    return is_header and all(re.fullmatch(r"-?\d+(,\d+)?", row.text) for row in below)
+
+
 def _at(row: Row, columns: list[int]) -> list[str]:
     return [row.cells[i] for i in columns if i < len(row.cells) and row.cells[i] not in MISSING]
 
 
 def _columns(rows: list[Row], width: int) -> dict[int, list[str]]:
-    """The values of the last columns that have any."""
+    """The values of the first and last columns that have any."""
     columns = {i: [*_at(row, [i]) for row in rows] for i in range(width)}
-    return dict([(i, cells) for i, cells in columns.items() if cells][-_JUDGED_COLUMNS:])
+    filled = [(i, cells) for i, cells in columns.items() if cells]
+    return dict(filled[:_JUDGED_COLUMNS] + filled[-_JUDGED_COLUMNS:])
+
+
+def _is_a_scale(figures: list[str]) -> bool:
+    values = [value for value in numbers(figures) if value is not None]
+    steps = {(a < b) - (a > b) for a, b in itertools.pairwise(values)}
+    return len(values) > 5 and steps in ({1}, {-1})
+
+
+def _counts_up(row: Row, values: list[str]) -> bool:
+    """Whether a row is years, or the labels 0, 1, 2... that pandas writes above fractions."""
+    cells = row.cells[not row.cells[0] :]
+    start = int(cells[0]) if re.fullmatch(r"0|(?:19|20)\d\d", cells[0]) else None
+    if start is None or len(cells) < 3 or cells != tuple(str(start + i) for i in range(len(cells))):
+        return False
+    return start > 0 or not all(value.lstrip("-").isdecimal() for value in values)
 
 
 def _names(row: Row, separator: str, width: int) -> tuple[str, ...]:

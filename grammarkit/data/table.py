@@ -7,6 +7,7 @@ import itertools
 import re
 import warnings
 from collections.abc import Callable, Collection, Hashable
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -92,7 +93,7 @@ def _parse(
     if codes := [code for code in cells.numbers(missing) if code is not None]:
         frame = frame.mask(frame.isin(codes))
     if _ends_in_totals(frame):
-        _notice(f"row {frame.index[-1]} holds the totals of the rows above, and is left out")
+        _notice(f"row {frame.index[-1]} sums up the rows above, and is left out")
         frame = _converted(frame.iloc[:-1], decimal, marks, missing)
     return frame
 
@@ -107,7 +108,7 @@ def _read_body(
     """The rows that hold anything. With `missing` None, all cells are text."""
     start, aligned = layout.body[0].number, separator == BLANKS
     width = max(len(layout.names or ()), *(len(row.cells) for row in layout.body))
-    read: Callable[..., pd.DataFrame] = functools.partial(
+    read: Callable[..., Any] = functools.partial(
         pd.read_csv,
         sep=r"\s+" if aligned else separator,
         names=range(width),
@@ -120,7 +121,7 @@ def _read_body(
     # In aligned text a gap must stay distinct from a marker, to show a row that is short.
     markers = [] if aligned or missing is None else [*cells.MISSING, *missing]
     try:
-        frame = read(
+        frame: pd.DataFrame = read(
             io.BytesIO(content),
             skiprows=start - 1,
             na_values=["", *markers],
@@ -215,11 +216,13 @@ def _converted(
 
 
 def _ends_in_totals(frame: pd.DataFrame) -> bool:
-    """Whether the last row has a label or a gap, and its numbers are the sums of their columns."""
+    """Whether the last row has a label or a gap, and its numbers are sums, or named means."""
     numeric = frame.select_dtypes("number")
     last = numeric.iloc[-1].dropna()
     if len(frame) < 4 or len(last) == frame.shape[1] or not last.any():
         return False
     above = numeric[last.index].iloc[:-1]
-    summed = np.isclose(above.sum(), last, rtol=1e-3) & ((above.fillna(0) != 0).sum() > 2)
+    says_mean = any(str(cell).lower().startswith(("mean", "average")) for cell in frame.iloc[-1])
+    expected, tolerance = (above.mean(), 1e-2) if says_mean else (above.sum(), 1e-3)
+    summed = np.isclose(expected, last, rtol=tolerance, atol=0) & ((above.fillna(0) != 0).sum() > 2)
     return bool(summed.mean() >= 0.5)

@@ -1,5 +1,6 @@
 """Symbolic regression as a scikit-learn estimator."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from numbers import Integral
 from typing import Any, Literal, Self
@@ -14,6 +15,7 @@ lazy import sympy
 
 from grammarkit.data.encoding import Floats, Table
 from grammarkit.errors import SettingsError
+from grammarkit.evolution.settings import require_range
 from grammarkit.files import PathLike
 from grammarkit.grammar.ir import Grammar
 from grammarkit.ranking.ranks import Ranks
@@ -235,6 +237,7 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
 
     def _seed(self) -> int:
         if isinstance(self.random_state, Integral):
+            require_range("random_state", self.random_state, 0, math.inf, whole=True)
             return int(self.random_state)
         return int(check_random_state(self.random_state).randint(2**31 - 1))
 

@@ -27,6 +27,8 @@ def prepare(
         rows, weight = _weighted_rows(_per_row(sample_weight, "sample_weight", len(table)))
         table = table.iloc[rows] if isinstance(table, pd.DataFrame) else table[rows]
         target = target[rows]
+    if len(target) == 1:
+        raise DataError("1 sample is too few to fit; the table needs at least 2 rows")
     encoding = Encoding.fit(table, reserved=reserved_names(functions))
     if len(encoding.features) * len(table) > MAX_CELLS:
         raise DataError(

@@ -40,6 +40,7 @@ def test_a_dropped_column_keeps_its_place_but_not_its_values(table):
     data = load_dataset(table, drop=["id"])
     assert list(data.X.columns) == ["id", "Floor Area", "sold"]
     assert data.X["id"].isna().all()
+    assert load_dataset(table, drop=["id, sold"]).X.count().tolist() == [0, 3, 0]
 
 
 def test_a_target_of_two_words(table):

@@ -45,6 +45,7 @@ SAME = {
     "separator line": "sep=;\n" + GERMAN,
     "title": "Sales, by month\n\n" + CLEAN,
     "padded title": "Sales,,\nRows,4,\n,,\n" + CLEAN,
+    "title as wide as the table": "Sales,by,month\n\n" + CLEAN,
     "title with a stray quote": 'Pipes of 12" bore\n' + CLEAN,
     "comments": "# made on Monday\n" + CLEAN.replace("\n2.5", "\n# checked, twice\n2.5"),
     "header in a comment": "# " + CLEAN.replace(",", " "),
@@ -71,7 +72,8 @@ def test_reads_like_a_clean_file(read, name):
     ("content", "note"),
     [
         (CLEAN.replace("y\n", "y\nkg,m,s\n"), "row 2 has no numbers"),
-        (CLEAN + "Total,17202,7\n", "row 6 holds the totals"),
+        (CLEAN + "Total,17202,7\n", "row 6 sums up"),
+        (CLEAN + "Average,4300.5,1.75\n", "row 6 sums up"),
     ],
 )
 def test_rows_that_are_not_data_are_left_out_with_a_note(read, content, note):
@@ -83,6 +85,7 @@ def test_without_a_header_columns_are_positions(read):
     for content in BODY, "A title\n" + BODY:
         table = read(content)
         assert (list(table.columns), table.to_numpy().tolist()) == ([0, 1, 2], ROWS)
+    assert len(read("0,1,2\n3,4,5\n6,7,8\n")) == 3
     assert len(read("?,?,1\n" + BODY)) == len(read("about 2,1.5,1\n" + BODY)) == 5
 
 
@@ -90,6 +93,7 @@ def test_without_a_header_columns_are_positions(read):
     ("header", "names"),
     [
         ("0,1,2", ["0", "1", "2"]),
+        ("2019,2020,2021", ["2019", "2020", "2021"]),
         ("2019,2020,y", ["2019", "2020", "y"]),
         (",a,a", ["column 0", "a", "a (2)"]),
         ("#,Größe (m²),y", ["#", "Größe (m²)", "y"]),
@@ -133,6 +137,7 @@ def test_as_text_keeps_cells_as_written(read):
         ("a,b,y\n", "no rows below the header"),
         ("a;y\n1,250;1\n2,500;2\n", "'1,250' in row 2, column 'a', .* --decimal"),
         ("a;y\n1.250;1\n2.500;2\n", "'1.250' in row 2 .* --decimal"),
+        ("x\n1,5\n2,5\n", "'1,5' in row 2 may be one number or two"),
         (CLEAN + "1,2,3,4\n", "row 6 has 4 cells where 3"),
         (CLEAN + BODY * 30 + "1,2,3,4\n", "row 126 has 4 cells where 3"),
         (CLEAN.replace(",", " ") + "1 2\n", "row 6 has 2 cells where 3"),

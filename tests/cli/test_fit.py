@@ -1,0 +1,113 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.linear_model import RidgeCV
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+from grammarkit.data.datasets import load_dataset
+from grammarkit.regression.assessment import assess, hold_out
+from grammarkit.regression.options import SearchOptions
+
+MODEL = Path(__file__).parents[1] / "formats" / "model-1.json"
+
+
+@pytest.fixture
+def houses(run):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(
+        {"town": rng.choice(["Bath", "York"], 50), "Area (m²)": rng.integers(40, 120, 50) + 0.5}
+    )
+    table["price"] = 2 * table["Area (m²)"] + 50 * (table.town == "York")
+    table.to_csv("houses.csv", sep=";", decimal=",", index=False)
+    return table
+
+
+def predicted(text):
+    return [float(line) for line in text.splitlines()[1:]]
+
+
+def test_fit_then_predict(run, houses):
+    status, out, err = run("fit", "houses.csv", "-o", "model.json", "--report", "report.html")
+    assert status == 0 and "the target is price (the last column" in err
+    stored = json.loads(Path("model.json").read_text())
+    assert out.startswith(f"price = {stored['formula']}\n")
+    assert "Area_m2 is 'Area (m²)'" in out and "town_York is 1 where 'town' is 'York'" in out
+    assert "fitted on 40 of the 50 rows" in out and "RMSE on 10 held-out rows" in out
+    assert "Residuals" in Path("report.html").read_text()
+    out = run("predict", "model.json", "houses.csv").out
+    assert predicted(out) == pytest.approx(houses.price.tolist(), rel=1e-4)
+
+
+def test_all_rows_or_a_test_file(run, houses):
+    assert (
+        "fitted on all 50 rows.\nRMSE on those same" in run("fit", "houses.csv", "--holdout", 0).out
+    )
+    houses[:7].to_csv("test.csv", index=False)
+    assert "all 50 rows.\nRMSE on 7 held-out" in run("fit", "houses.csv", "--test", "test.csv").out
+    assert run("fit", "houses.csv", "--holdout", 20).status == 2
+
+
+def test_a_grammar_constrains_the_formula(run, houses):
+    Path("g.bnf").write_text("<e> ::= x[0] | x[1]\n")
+    out = run("fit", "houses.csv", "--grammar", "g.bnf", "--linear-scaling", "never").out
+    assert out.startswith("price = Area_m2\n")
+
+
+def test_without_a_header_the_target_may_be_there_or_not(run, houses):
+    houses[["price", "town", "Area (m²)"]].to_csv("bare.csv", header=False, index=False)
+    assert "x1 is column 2" in run("fit", "bare.csv", "--target", 0, "-o", "m.json").out
+    assert predicted(run("predict", "m.json", "bare.csv").out) == pytest.approx(
+        houses.price.tolist()
+    )
+    assert predicted(run("predict", "m.json", "-", stdin="York,50\n").out) == pytest.approx([150])
+    assert "needs its 2 columns" in run("predict", "m.json", "-", stdin="1,2,3,4\n").err
+
+
+def test_inputs_are_never_overwritten(run, houses):
+    before = Path("houses.csv").read_bytes()
+    assert run("fit", "houses.csv", "-o", "./houses.csv").status == 2
+    assert run("predict", MODEL, "houses.csv", "-o", "houses.csv").status == 2
+    assert Path("houses.csv").read_bytes() == before
+
+
+def test_held_out_rows_reach_neither_model():
+    data = hold_out(load_dataset("diabetes"), None, seed=0)
+    assert len(data.y_test) == 89 and not data.X.index.intersection(data.X_test.index).size
+    found = assess(data, SearchOptions(generations=1), (), seed=0)
+    assert sorted(found.task.target) == sorted(data.y)
+    ridge = make_pipeline(StandardScaler(), RidgeCV(np.logspace(-6, 5, 50))).fit(data.X, data.y)
+    assert found.linear_error() == pytest.approx(found.error(ridge.predict(data.X_test)), rel=0.02)
+
+
+def test_predict_matches_by_name_and_keeps_every_row(run):
+    table = "Floor_Area,extra,town\n10,a,york\nNA,?,?\n20,c,Hull\n"
+    status, out, err = run("predict", MODEL, "-", stdin=table)
+    assert (status, predicted(out)) == (0, [70, 120, 40])
+    assert "'Hull'" in err
+    assert predicted(run("predict", MODEL, "-", "--size", 3, stdin=table).out) == [150] * 3
+
+
+def test_predict_names_all_missing_columns(run):
+    status, _, err = run("predict", MODEL, "-", stdin="a,b\n1,2\n")
+    assert status == 1 and "needs the columns 'town', 'floor area'; the table has a, b" in err
+
+
+def test_kept_text_is_inert_in_a_spreadsheet(run):
+    out = run("predict", MODEL, "-", "--keep", stdin="=n,town,floor area\n=1+1,York,-1.5\n").out
+    assert out.splitlines() == ["'=n,town,floor area,predicted price", "'=1+1,York,-1.5,47.0"]
+
+
+def test_the_commands_do_without_scikit_learn(run, houses):
+    code = (
+        "import sys; from grammarkit.cli.main import main;"
+        "assert not main(['fit', 'houses.csv', '-o', 'm.json']);"
+        "assert not main(['predict', 'm.json', 'houses.csv']);"
+        "assert not {'sklearn', 'matplotlib', 'sympy'} & sys.modules.keys()"
+    )
+    subprocess.run([sys.executable, "-c", code], check=True, capture_output=True)
