@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from numpy.typing import ArrayLike, NDArray
 
 from grammarkit.experiments.page import Page, colour, label, panels
-from grammarkit.experiments.rank_figures import draw_worth, worth_height, worth_shares
+from grammarkit.experiments.rank_figures import draw_worth, height_for
 from grammarkit.experiments.tables import Table, show
 lazy from grammarkit.ranking.ranks import Ranks
 
@@ -48,7 +48,7 @@ def fit_report(
 
     page.heading("Front")
     with page.figure("front", "The best formula found at each size.") as figure:
-        (axes,) = panels(figure, [""], height=1.8)
+        (axes,) = panels(figure, [""])
         for index, name in enumerate(front.columns.drop(["size", "formula"])):
             errors = front[name]
             axes.step(front["size"], errors, "o-", where="post", c=colour(index), label=label(name))
@@ -57,12 +57,13 @@ def fit_report(
         axes.legend()
     page.table("front", Table.of(front, labels=0, code=["formula"]), "The same formulas in full.")
 
-    if ranks is not None and (shares := worth_shares(ranks)):
+    if ranks is not None and ranks.worth:
+        worth = {**{f"{r} ::= {p}": w for p, w in each.items()} for r, each in ranks.worth.items()}
         page.heading("Ranks")
-        caption = f"Each production's share of all worth, by the scheme {show(ranks.scheme)}."
+        caption = f"Each production's worth, by the scheme {show(ranks.scheme)}."
         with page.figure("ranks", caption) as figure:
-            (axes,) = panels(figure, [""], height=worth_height(len(shares)) - 1)
-            draw_worth(axes, pd.DataFrame([shares]))
+            (axes,) = panels(figure, [""], height=height_for(len(worth)), lowest=1)
+            draw_worth(axes, pd.DataFrame([worth]))
     return page.html()
 
 

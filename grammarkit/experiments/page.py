@@ -23,7 +23,7 @@ from grammarkit.experiments.tables import Table, printable
 
 # Okabe and Ito's colours, which stay distinct under the common kinds of colour blindness.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#555555")
-WIDTH = 11.0
+WIDTH = 12.0
 
 _LABEL_LENGTH = 40
 _STYLE: Any = {
@@ -43,6 +43,7 @@ _STYLE: Any = {
     "ytick.color": "#555555",
     "legend.frameon": False,
     "figure.constrained_layout.use": True,
+    "figure.constrained_layout.wspace": 0.05,
 }
 
 
@@ -73,6 +74,11 @@ class Page:
         self.files[f"tables/{name}.csv"] = table.csv()
         self.files[f"tables/{name}.tex"] = table.latex()
         self._add("table", name=name, table=table, caption=caption, folded=folded)
+
+    def attach(self, path: str, content: str, caption: str) -> None:
+        """A file that is too long to show."""
+        self.files[path] = content
+        self._add("link", path=path, caption=caption)
 
     @contextmanager
     def figure(self, name: str, caption: str, *, folded: bool = False) -> Iterator[Figure]:
@@ -112,12 +118,19 @@ def label(text: str) -> str:
 
 
 def panels(
-    figure: Figure, titles: Sequence[str], *, height: float = 2.2, across: int = 4, **sharing: Any
+    figure: Figure,
+    titles: Sequence[str],
+    *,
+    height: float = 2.2,
+    lowest: float = 3.0,
+    across: int = 4,
+    **sharing: Any,
 ) -> list[Axes]:
-    """A grid with one titled panel of `height` inches for each title."""
+    """A grid with a titled panel for each title: `height` inches a row, and `lowest` in all."""
     columns = min(across, len(titles))
     rows = math.ceil(len(titles) / columns)
-    figure.set_size_inches(WIDTH, rows * height + (1.6 if rows == 1 else 0.8))
+    width = WIDTH if columns > 1 else 0.7 * WIDTH
+    figure.set_size_inches(width, max(rows * height, lowest) + 0.7)
     grid = list(figure.subplots(rows, columns, squeeze=False, **sharing).flat)
     for axes, title in zip(grid, titles, strict=False):
         axes.set_title(textwrap.fill(label(title), 100 // columns))

@@ -21,7 +21,7 @@ _MOST_STEPS = 200
 _WIDE_RANGE = 30
 
 
-def draw_convergence(figure: Figure, runs: pd.DataFrame, measure: str) -> None:
+def draw_convergence(figure: Figure, runs: pd.DataFrame) -> None:
     for axes, variants in _by_set(figure, runs):
         for tint, of_variant in variants:
             # A run that ended early keeps its last value.
@@ -33,13 +33,15 @@ def draw_convergence(figure: Figure, runs: pd.DataFrame, measure: str) -> None:
                 axes.fill_between(curves.columns, low, high, color=tint, alpha=0.12, linewidth=0)
         axes.locator_params("x", integer=True)
         _log_if_wide(axes)
-    _name_axes(figure, "generation", MEASURES[measure])
+    _name_axes(figure, "generation", "fitness" if "fitness" in runs else "training loss")
 
 
 def draw_spread(figure: Figure, runs: pd.DataFrame, measure: str) -> None:
     height = 0.7 + 0.2 * runs["variant"].nunique()
     for axes, variants in _by_set(figure, runs, height):
-        samples = [of_variant[measure][np.isfinite(of_variant[measure])] for _, of_variant in variants]
+        samples = [
+            of_variant[measure][np.isfinite(of_variant[measure])] for _, of_variant in variants
+        ]
         draw_boxes(axes, samples, [tint for tint, _ in variants])
         axes.set(yticks=[], ylim=(len(samples) - 0.4, -0.6))
         axes.locator_params("x", nbins=4)
@@ -64,7 +66,7 @@ def draw_times(figure: Figure, runs: pd.DataFrame) -> None:
     spent = [name for name in TIMES if runs[name].sum() > 0]
     means = runs.groupby(["variant", "data"])[spent].mean()
     height = len(sets) * (0.1 + 0.07 * len(variants)) + (0.7 if len(sets) > 3 else 0)
-    grid = panels(figure, [TIMES[name] for name in spent], height=height, sharey=True)
+    grid = panels(figure, [TIMES[name] for name in spent], lowest=height, height=1, sharey=True)
     step = 0.8 / len(variants)
     for axes, name in zip(grid, spent, strict=True):
         for index, variant in enumerate(variants):
@@ -83,7 +85,9 @@ def _by_set(
     """Each set's panel, with each variant's colour and runs."""
     sets, variants = list(runs["data"].unique()), list(runs["variant"].unique())
     add_legend(figure, variants)
-    for axes, name in zip(panels(figure, sets, height=height), sets, strict=True):
+    for axes, name in zip(
+        panels(figure, sets, height=height, lowest=1.4 * height), sets, strict=True
+    ):
         of_set = runs[runs["data"] == name]
         yield axes, [(colour(i), of_set[of_set["variant"] == v]) for i, v in enumerate(variants)]
 

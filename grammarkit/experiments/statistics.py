@@ -165,3 +165,14 @@ def _finding(row: Any) -> str:
     words = {"better": "smaller", "worse": "larger"}
     word = row.verdict if row.measure.endswith(("error", "fitness")) else words[row.verdict]
     return f"{word} {MEASURES[row.measure]} ({evidence})"
+
+
+def failures(runs: pd.DataFrame) -> list[str]:
+    """A paragraph for each set and variant with failed runs, which gives the first one's cause."""
+    failed = runs[runs["failure"] != ""].groupby(["data", "variant"], sort=False)
+    return [
+        f"{data}: {len(rows)} run{'s' * (len(rows) > 1)} of {variant} failed, and the statistics "
+        f"lack {'them' if len(rows) > 1 else 'it'}; run {rows['run'].iloc[0]} "
+        f"(seed {rows['seed'].iloc[0]}): {rows['failure'].iloc[0]}"
+        for (data, variant), rows in failed
+    ]

@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import Literal, NamedTuple, Self
@@ -70,9 +70,18 @@ class Table:
     labels: int = 1
 
     @classmethod
-    def of(cls, data: pd.DataFrame, *, labels: int = 1, code: Sequence[str] = ()) -> Self:
-        """A frame as it is. The `code` columns hold formulas or productions."""
-        marks: list[Mark] = ["code" if name in code else "" for name in data.columns]
+    def of(
+        cls,
+        data: pd.DataFrame,
+        *,
+        labels: int = 1,
+        code: Container[str] = (),
+        published: Container[str] = (),
+    ) -> Self:
+        """A frame as it is. The `code` columns hold formulas, and the `published` a paper's."""
+        marks: list[Mark] = [
+            "code" if name in code else "published" if name in published else "" for name in data
+        ]
         rows = [
             [Cell(show(value), mark=mark) for value, mark in zip(row, marks, strict=True)]
             for row in data.itertuples(index=False)
