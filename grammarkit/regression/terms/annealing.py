@@ -26,7 +26,8 @@ SIZE, FREEDOM, SURCHARGE, CONSTANTS = range(4)
 COUNT, LOSS, PRESSURE = range(3)
 # Each move's share of the steps, added up.
 _DROP, _TUNE, _BORROW = 0.03, 0.05, 0.08
-_NUDGE = 1e-6
+_NUDGE = 1e-5
+_FLAT = 1e-4 * _NUDGE
 _TUNING_ROUNDS = 6
 _USUAL_REACH = 5.0
 
@@ -235,14 +236,13 @@ def anneal(
                 least_squares.difference(basis, count, column)
                 column = basis.columns[len(basis.columns) - 1]
             placed = least_squares.place(basis, count + turn, column)
-            if turn and placed and turn < constants:
-                turn += 1
-                continue
             if turn:
-                undone = not placed
-                if placed:
-                    _step_genes(basis, count, constants, parent, prices.ridge, genes)
-                turn = 0
+                if not (placed and basis.spreads[count + turn] > _FLAT * basis.spreads[count]):
+                    least_squares.leave_out(basis, count + turn)
+                if turn == constants:
+                    grid = 2.0 ** math.floor(0.5 * math.log2(loss + prices.noise) - 9)
+                    _step_genes(basis, count, constants, parent, prices.ridge, grid, genes)
+                turn = (turn + 1) % (constants + 1)
                 continue
             before, change, gain, inherited = change, math.inf, 0.0, 0.0
             if placed:
@@ -305,10 +305,13 @@ def _move_term(terms: Terms, basis: Basis, facts: Floats, source: int, into: int
 
 @subroutine
 def _step_genes(
-    basis: Basis, count: int, constants: int, without: int, ridge: float, genes: Floats
+    basis: Basis, count: int, constants: int, without: int, ridge: float, grid: float, genes: Floats
 ) -> None:
-    """One Gauss-Newton step: the slopes' weights, over the term's own, are how far to go."""
-    least_squares.solve(basis, count + 1 + constants, without, ridge + 1e-10)
+    """One Gauss-Newton step: the slopes' weights, over the term's own, are how far to go.
+
+    Genes land on a grid, lest rounding errors, which differ with the units, grow and steer.
+    """
+    least_squares.solve(basis, count + 1 + constants, without, ridge + grid * grid + 1e-10)
     weight = basis.solution[count] / basis.spreads[count]
     longest = 1.0
     for index in range(constants):
@@ -316,4 +319,5 @@ def _step_genes(
         basis.solution[slot] *= _NUDGE / (basis.spreads[slot] * weight)
         longest = max(longest, abs(basis.solution[slot]) / (1.0 + 0.5 * abs(genes[index])))
     for index in range(constants):
-        genes[index] += basis.solution[count + 1 + index] / longest
+        moved = genes[index] + basis.solution[count + 1 + index] / longest
+        genes[index] = grid * np.rint(moved / grid)

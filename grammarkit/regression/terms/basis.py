@@ -98,6 +98,17 @@ def place(basis: Basis, slot: int, values: Floats) -> bool:
 
 
 @subroutine
+def leave_out(basis: Basis, slot: int) -> None:
+    """Make a slot on trial one to which `solve` gives no weight."""
+    column = basis.columns[slot]
+    for row in range(len(column)):
+        column[row] = 0.0
+    for other in range(slot):
+        basis.gram[slot, other] = 0.0
+    basis.aims[slot], basis.spreads[slot] = 0.0, 1.0
+
+
+@subroutine
 def difference(basis: Basis, slot: int, values: Floats) -> None:
     """Write in the last slot how `values` differ from those that were placed in `slot`."""
     column, result = basis.columns[slot], basis.columns[len(basis.columns) - 1]

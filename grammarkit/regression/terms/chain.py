@@ -1,5 +1,6 @@
 """One annealing chain as Python drives it: its memory, its current model and its front."""
 
+import copy
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -24,7 +25,7 @@ from grammarkit.regression.terms.sample import Sample
 from grammarkit.regression.terms.space import MOST_BYTES, Space, Term
 from grammarkit.regression.terms.variation import LONGEST, new_terms
 
-_POOL = 128
+_POOL = 200
 _CACHE_BYTES = 1 << 19
 _ROLES = frozendict(
     dict.fromkeys(("add",), columns.ADDS)
@@ -55,13 +56,14 @@ class Chain:
         self.space, self.sample, self.prices = space, sample, prices
         self.chance = np.random.default_rng(seed)
         self.odds = space.odds(np.array(sample.task.usable, float))
-        self._most_terms = min(largest // 4 + 2, 96)
+        self._most_terms = min(largest // 4 + 2, _POOL)
         slots = self._most_terms + 1
         self._pool_end = self._pool_begin = slots
         self._terms = new_terms(slots + _POOL)
         self._basis = new_basis(sample.target, sample.weights, slots + MOST_CONSTANTS + 1)
         language = sample.task.language
         self._machine = Machine.on(language, sample.task.columns, _CACHE_BYTES)
+        self._near, self._wide = copy.deepcopy((sample.near, sample.wide))
         self._program = Program.empty(MOST_NODES)
         self._reader = Reader(
             language.compiled_vocabulary,
@@ -124,8 +126,12 @@ class Chain:
         costs = self._model.front_costs[: largest + 1]
         return self._sum(int(np.argmin(costs + self.prices.node * np.arange(len(costs)))))
 
-    def forget(self) -> None:
-        """Empty the front, as is due when the prices change."""
+    def total(self, model: Sum) -> float:
+        return model.cost + self.prices.node * model.size
+
+    def reprice(self, prices: Prices) -> None:
+        """Change the prices, which empties the front."""
+        self.prices = prices
         self._model.front_costs[2:] = np.inf
 
     def _sum(self, size: int) -> Sum:
@@ -149,8 +155,8 @@ class Chain:
             self._reader,
             self._program,
             self._machine,
-            self.sample.near,
-            self.sample.wide,
+            self._near,
+            self._wide,
             self._terms,
             self._basis,
             self._model,

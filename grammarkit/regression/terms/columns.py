@@ -64,10 +64,10 @@ def _mean_and_spread(cells: NDArray[np.float64], start: int, rows: int) -> tuple
             squares += (values[row] - values[0]) ** 2
         shift = total / count
         variance = squares / count - shift * shift
-        if variance != 0:
-            break
+        if variance > 1e-22 * values[0] ** 2:
+            return values[0] + shift, math.sqrt(variance)
         count = rows
-    return cells[start] + shift, math.sqrt(variance) if variance else 1.0
+    return cells[start], abs(cells[start]) if cells[start] else 1.0
 
 
 @subroutine

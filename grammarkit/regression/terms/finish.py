@@ -2,11 +2,10 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import batched
 
 import numpy as np
-from joblib import Parallel, delayed
 
 from grammarkit.regression.formula import functions
 from grammarkit.regression.formula.formula import Formula, fold
@@ -15,7 +14,8 @@ from grammarkit.regression.formula.parser import CONSTANT
 from grammarkit.regression.outcome import Candidate
 from grammarkit.regression.terms.basis import Floats
 from grammarkit.regression.terms.chain import Chain, Sum
-from grammarkit.regression.terms.sample import Sample
+from grammarkit.regression.task import Task
+from grammarkit.regression.terms.workshop import EXACT, Workshop
 from grammarkit.regression.terms.space import Term
 from grammarkit.regression.terms.tidy import tidy_term, write_sum
 
@@ -70,7 +70,7 @@ class Finisher:
         terms, loss = model.terms, model.loss
         if loss < _NEARLY_EXACT:
             terms, loss = self._polish(terms)
-        tolerance = max(_ROUNDING * math.sqrt(loss), _LEAST_ERROR)
+        tolerance = _tolerance(loss + self.chain.prices.noise - EXACT)
         rounded = tuple(
             self._round(term, math.floor(math.log2(tolerance / abs(weight or 1e-300))))
             for term, weight in zip(terms, model.weights, strict=True)
@@ -119,68 +119,84 @@ class Finisher:
 
 
 def finish(
-    finisher: Finisher, models: Sequence[Sum], sample: Sample, aim: Floats, parallel: Parallel
+    workshop: Workshop, chain: Chain, task: Task, models: Sequence[Sum], powers: bool
 ) -> list[Candidate]:
-    """Each model with weights fitted to `aim`, on all rows; errors are against the real target."""
-    space, language = finisher.chain.space, sample.task.language
+    """Each model with its weights fitted to all rows. Errors are against the real target."""
+    finisher, sample = Finisher(chain, powers), workshop.sample
     with np.errstate(all="ignore"):
         settled = [finisher.settle(model) for model in models]
-        # Centring and scaling, even roughly, keeps every column within the factorisation's reach.
-        formulas = list(dict.fromkeys(finisher.formula(t) for terms in settled for t in terms))
-        probes = [formula.evaluate(finisher.chain.sample.task.columns) for formula in formulas]
+    formulas = list(dict.fromkeys(finisher.formula(term) for terms in settled for term in terms))
+    # Centring and scaling, even roughly, keeps every column within the factorisation's reach.
+    probes = [formula.evaluate(sample.task.columns[:, :_BLOCK_ROWS]) for formula in formulas]
     centres = np.array([probe.mean() for probe in probes])
-    units = np.array([np.ptp(probe) or 1.0 for probe in probes])
-    triangle = _factorise(formulas, centres, units, sample, aim, parallel)
+    units = np.array([np.ptp(probe) or abs(probe[0]) or 1.0 for probe in probes])
+    triangle = _factorise(workshop, chain, task, formulas, centres, units)
     position = {formula: index for index, formula in enumerate(formulas)}
     candidates = []
     for terms in settled:
         used = list({position[finisher.formula(term)]: None for term in terms})
         columns, means = triangle[1:, 1:][:, used], triangle[0, 1:] / triangle[0, 0]
-        weights, loss = _least_squares(columns, triangle[1:, -2], finisher.chain.prices.ridge)
-        tolerance = max(_ROUNDING * math.sqrt(loss), _LEAST_ERROR)
+        weights, loss = _least_squares(columns, triangle[1:, -2])
+        if loss > _NEARLY_EXACT and sample.complete:
+            weights, loss = _least_squares(columns, triangle[1:, -2], chain.prices.ridge)
+        tolerance = _tolerance(loss + chain.prices.noise - EXACT)
         to_user = sample.scale / units[used]
-        spreads = np.linalg.norm(columns, axis=0)
+        spreads = np.maximum(np.linalg.norm(columns, axis=0), 1e-300)
         numbers = np.array(list(map(_shortest, weights * to_user, tolerance * to_user / spreads)))
         weights = numbers / to_user
         gap = means[-1] - weights @ means[used]
         exact = sample.offset + sample.scale * gap - numbers @ centres[used]
-        intercept = _shortest(exact, tolerance * sample.scale)
+        intercept = _shortest(exact, tolerance * sample.scale if sample.target.any() else 0)
         spread = np.linalg.norm(triangle[1:, -1] - columns @ weights)
         text = write_sum(numbers.tolist(), [formulas[index].text for index in used], intercept)
         candidates.append(
             Candidate(
-                Formula(text, language),
+                Formula(text, task.language),
                 math.hypot(spread * sample.scale, intercept - exact),
-                tuple(space.text(term) for term in terms),
-                sum(map(space.codons, terms)),
+                tuple(chain.space.text(term) for term in terms),
+                sum(map(chain.space.codons, terms)),
             )
         )
     return candidates
 
 
 def _factorise(
+    workshop: Workshop,
+    chain: Chain,
+    task: Task,
     formulas: Sequence[Formula],
     centres: Floats,
     units: Floats,
-    sample: Sample,
-    aim: Floats,
-    parallel: Parallel,
 ) -> Floats:
     """R of the QR of [1, terms, aim, target]: all that least squares needs of a million rows."""
-    roots = np.sqrt(sample.weights / sample.weights.sum())
+    sample = workshop.sample
+    if sample.complete:
+        task, aim = replace(sample.task, weights=sample.weights), chain.sample.target
+        target = sample.target
+    else:
+        if task.weights is not None and not task.weights.all():
+            task = task.subset(np.flatnonzero(task.weights))
+        aim = target = (task.target - sample.offset) / sample.scale
+    weights = np.ones(len(aim)) if task.weights is None else task.weights
+    roots = np.sqrt(weights / weights.sum())
 
     def factorise(starts: Sequence[int]) -> Floats:
         triangle = np.zeros((0, len(formulas) + 3))
         for start in starts:
             rows = slice(start, start + _BLOCK_ROWS)
-            values = (formula.evaluate(sample.task.columns[:, rows]) for formula in formulas)
+            values = (formula.evaluate(task.columns[:, rows]) for formula in formulas)
             scaled = [(v - c) / u for v, c, u in zip(values, centres, units, strict=True)]
-            block = np.array([np.ones(len(aim[rows])), *scaled, aim[rows], sample.target[rows]])
+            block = np.array([np.ones(len(aim[rows])), *scaled, aim[rows], target[rows]])
             triangle = np.linalg.qr(np.vstack([triangle, (block * roots[rows]).T]), mode="r")
         return triangle
 
     batches = batched(range(0, len(aim), _BLOCK_ROWS), 16, strict=False)
-    return np.linalg.qr(np.vstack(parallel(map(delayed(factorise), batches))), mode="r")
+    return np.linalg.qr(np.vstack(workshop.map(factorise, batches)), mode="r")
+
+
+def _tolerance(loss: float) -> float:
+    """How far rounding one number may move the predictions, as a share of the target's spread."""
+    return max(_ROUNDING * math.sqrt(max(loss, 0)), _LEAST_ERROR)
 
 
 def _least_squares(columns: Floats, target: Floats, ridge: float = 0.0) -> tuple[Floats, float]:

@@ -1,5 +1,6 @@
 """The rows that a search works on: in one order whatever theirs, with repeats merged."""
 
+import math
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -11,7 +12,9 @@ from grammarkit.regression.task import Task
 from grammarkit.regression.terms.basis import Floats
 
 MARGIN = 0.1  # of a column's range, on either side, in which a model must have no pole
-_MOST_ROWS_MERGED = 50_000
+MOST_ROWS = 20_000
+_MOST_CELLS, _ROWS_HOWEVER_WIDE = 8_000_000, 2000
+_LEAST_WEIGHT = 1e-12
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,46 +27,50 @@ class Sample:
     offset: float
     scale: float
     worth: float  # as how many independent rows they count
-    near: Box  # around all the data, even if this is a part of it
+    complete: bool  # or drawn from a taller table
+    near: Box  # around all of the table
     wide: Box  # the same, but columns may change their sign
 
     @classmethod
     def of(cls, task: Task, seed: int) -> Self:
         weights = np.ones(len(task.target)) if task.weights is None else task.weights
         rows = np.flatnonzero(weights)
-        counted = False
-        if len(rows) <= _MOST_ROWS_MERGED:
-            rows, weights, counted = _merge(task, rows, weights)
-        else:
-            weights = weights[rows]
-        order = np.random.default_rng(seed).permutation(len(rows))
-        task, weights = replace(task, weights=None).subset(rows[order]), weights[order]
-        worth = weights.sum() if counted else _effective_count(weights / weights.max())
-        weights = weights / weights.max()
-        # Dividing first keeps the squares of huge and tiny targets in range.
-        unit = float(np.abs(task.target).max()) or 1.0
-        mean = np.average(task.target / unit, weights=weights)
-        centred = task.target / unit - mean
-        spread = np.sqrt(np.average(centred**2, weights=weights))
-        target = centred / spread if spread > 1e-14 else np.zeros(len(rows))
-        low, high = task.columns.min(axis=1), task.columns.max(axis=1)
+        present = task.columns if len(rows) == len(weights) else task.columns[:, rows]
+        low, high = present.min(axis=1), present.max(axis=1)
         wide = Box.of(low - MARGIN * (high - low), high + MARGIN * (high - low))
         near = Box.around(np.column_stack([low, high]), MARGIN)
-        return cls(task, target, weights, mean * unit, spread * unit, float(worth), near, wide)
 
-    def part(self, rows: NDArray[np.intp], target: Floats | None = None) -> Self:
-        """Some of the rows, perhaps with another target on the same scale, for one thread."""
-        weights = self.weights[rows]
-        target = (self.target if target is None else target)[rows]
-        return replace(
-            self,
-            task=self.task.subset(rows),
-            target=target - np.average(target, weights=weights),
-            weights=weights,
-            worth=self.worth * len(rows) / len(self.weights),
-            near=Box(*(array.copy() for array in self.near)),
-            wide=Box(*(array.copy() for array in self.wide)),
+        most = min(MOST_ROWS, max(_MOST_CELLS // max(len(low), 1), _ROWS_HOWEVER_WIDE))
+        rows, weights, counted = (
+            _merge(task, rows, weights) if len(rows) <= 3 * most else (rows, weights[rows], False)
         )
+        total, complete = weights.sum(), len(rows) <= most
+        weights = np.maximum(weights / weights.max(), _LEAST_WEIGHT)
+        chance = np.random.default_rng(seed)
+        if not complete:
+            # Priority sampling: heavy rows are sure to be drawn, and light ones stand for many.
+            priorities = weights / (1 - chance.random(len(rows)))
+            last, *drawn = np.argpartition(priorities, -most - 1)[-most - 1 :]
+            rows, weights = rows[drawn], np.maximum(weights[drawn], priorities[last])
+        order = chance.permutation(len(rows))
+        task, weights = replace(task, weights=None).subset(rows[order]), weights[order]
+        worth = total if counted and complete else _effective_count(weights)
+
+        # Dividing first keeps the squares of huge and tiny targets in range.
+        unit = float(np.abs(task.target).max()) or 1.0
+        mean = float(np.average(task.target / unit, weights=weights))
+        centred = task.target / unit - mean
+        spread = math.sqrt(np.average(centred**2, weights=weights))
+        target, spread = (centred / spread, spread) if spread > 1e-14 else (0 * centred, 1.0)
+        return cls(task, target, weights, mean * unit, spread * unit, worth, complete, near, wide)
+
+    def mean(self, values: Floats) -> float:
+        return float(self.weights @ values / self.weights.sum())
+
+    def aiming_at(self, target: Floats) -> Self:
+        """The same rows with another target on the same scale, which this centres."""
+        mean = self.mean(target)
+        return replace(self, target=target - mean, offset=self.offset + mean * self.scale)
 
 
 def _effective_count(weights: Floats) -> float:
