@@ -1,6 +1,5 @@
 """`gk.evolve`: Grammatical Evolution with a fitness written in Python."""
 
-import math
 import warnings
 from collections.abc import Callable, Iterable
 from dataclasses import replace
@@ -14,7 +13,7 @@ from grammarkit.evolution.checkpoint import Checkpoint
 from grammarkit.evolution.fitness import PythonObjective
 from grammarkit.evolution.objective import CutShort
 from grammarkit.evolution.result import Generation, Result
-from grammarkit.evolution.run import PolicyOrName, find_policy, run
+from grammarkit.evolution.run import NothingValid, PolicyOrName, find_policy, run
 from grammarkit.evolution.settings import make_settings, require_option, require_range
 from grammarkit.files import PathLike
 from grammarkit.grammar.ir import Grammar
@@ -40,6 +39,7 @@ def evolve(
     progress: Callable[[int, int], None] | None = None,
     checkpoint: PathLike | None = None,
     resume: bool = False,
+    stages_only: bool = False,
     **settings: Any,
 ) -> Result:
     """Search the grammar's sentences for the lowest `fitness(phenotype)`, or the highest.
@@ -47,8 +47,9 @@ def evolve(
     NaN and infinities count as invalid. A `batch` fitness takes a list and returns a number for
     each. A `noisy` one is asked again each time that a phenotype is bred. `seeds` are phenotypes to
     begin with. `callback` sees each generation's line of history, and stops the run by returning
-    true. Ctrl-C returns the best so far. Other keywords are fields of `Settings`, such as
-    `population_size`, `generations`, `target` and `max_time`.
+    true. Ctrl-C returns the best so far. With `stages_only`, the run ends once static pruning has
+    tuned the grammar. Other keywords are fields of `Settings`, such as `population_size`,
+    `generations`, `target` and `max_time`.
     """
     grammar = as_grammar(grammar)
     if not callable(fitness):
@@ -95,7 +96,12 @@ def evolve(
             progress=progress,
             callback=report,
             interruptible=True,
+            stages_only=stages_only,
         )
+    except NothingValid as error:
+        if on_error == "invalid":
+            raise NothingValid(f"{error}, or let it raise (no --on-error) to see why") from None
+        raise
     finally:
         if saved:
             saved.save()

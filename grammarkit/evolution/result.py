@@ -39,7 +39,7 @@ class Event:
     hit: int
     change: float | None
     kept: bool
-    reason: str  # why it was reverted
+    reason: str  # why it was reverted, or kept although the next stage did worse
     seconds: float = field(compare=False)
 
     def __str__(self) -> str:
@@ -57,9 +57,11 @@ class Stage(NamedTuple):
     """One stage of static pruning: short runs from scratch, then perhaps a pruning."""
 
     generations: int
+    runs: int
     productions: int  # in its grammar
     best: float  # the mean over its runs
-    pruning: Event | None
+    standard_error: float  # of that mean; 0 for one run
+    pruning: Event | None = None
 
 
 @dataclass

@@ -25,6 +25,10 @@ _POLICIES = frozendict(dynamic=DynamicPruning, static=StaticPruning)
 PRESET_PRUNING = frozendict(ali2021="static", ali2023="dynamic")
 
 
+class NothingValid(EvolutionError):
+    """The objective refused every sentence that it was given."""
+
+
 def find_policy(pruning: PolicyOrName | str, preset: str | None = None) -> Policy:
     """A policy for its name. "auto" is the preset's, or else none."""
     name = PRESET_PRUNING.get(preset or "") if pruning == "auto" else pruning
@@ -165,7 +169,7 @@ def _result(engine: Engine, stopped: Stop, seed: int) -> Result:
     best, settings = engine.best, engine.settings
     phenotype = best.phenotype(0) if len(best) else None
     if phenotype is None:
-        raise EvolutionError(_why_nothing(engine, stopped))
+        raise _why_nothing(engine, stopped)
     genome, origin = best.genome(0), best.genetics.flat
     grammar, used = origin.grammar, int(best.individuals["used"][0])
     if grammar is not engine.grammar:
@@ -193,7 +197,7 @@ def _result(engine: Engine, stopped: Stop, seed: int) -> Result:
     )
 
 
-def _why_nothing(engine: Engine, stopped: Stop) -> str:
+def _why_nothing(engine: Engine, stopped: Stop) -> EvolutionError:
     settings = engine.settings
     if not engine.any_mapped:
         remedies = [f"max_codons (now {settings.max_codons})"]
@@ -201,13 +205,13 @@ def _why_nothing(engine: Engine, stopped: Stop) -> str:
             remedies = [f"genome_length (now {settings.genome_length})", "wraps", *remedies]
         if settings.max_depth:
             remedies.append(f"max_depth (now {settings.max_depth})")
-        return (
+        return EvolutionError(
             "no valid individual: every genome ran out of codons, or passed a limit, before its "
             f"sentence was whole; raise {' or '.join(remedies)}"
         )
     if stopped == "max_time":
-        return "the time ran out before any individual had a finite fitness; raise max_time"
-    return (
+        return EvolutionError("the time ran out before any individual was valid; raise max_time")
+    return NothingValid(
         f"no valid individual: the fitness was NaN, infinite or refused for all "
         f"{engine.scorer.evaluations:,} sentences tried; check it on one from `grammarkit sample`"
     )

@@ -61,10 +61,10 @@ class StaticPruning(Pruning):
         try:
             # A stage that checks no pruning is of use only if it may lead to one.
             while left >= length * (1 + (checked and not pending)):
-                best, worth = yield from self._stage(engine, loop, length)
+                stage, worth = yield from self._stage(engine, loop, length)
                 left -= length
-                stands = not pending or self._judge(engine, best)
-                engine.stages.append(Stage(length, len(engine.genetics.flat.choices), best, None))
+                stands = not pending or self._judge(engine, stage)
+                engine.stages.append(stage)
                 pending = False
                 if not stands:
                     engine.genetics, length = stack.pop(), 2 * self.stage_generations
@@ -76,28 +76,39 @@ class StaticPruning(Pruning):
         finally:
             if pending and checked:
                 engine.genetics = stack.pop()
-                _settle(engine, None, "the run stopped before a stage had checked it")
+                _settle(engine, None, False, "the run stopped before a stage had checked it")
 
     def _stage(
         self, engine: Engine, loop: Loop, length: int
-    ) -> Generator[int, None, tuple[float, Mapping[Choice, float]]]:
-        """The best loss and the run worth, both as means over the runs."""
-        before, mean = engine.worth.copy(), 0.0
+    ) -> Generator[int, None, tuple[Stage, Mapping[Choice, float]]]:
+        """The best loss and the run worth are both means over the runs."""
+        before, bests = engine.worth.copy(), []
         for _ in range(self.runs):
             best = math.inf
             for _ in loop(length):
                 best = min(best, float(engine.population.loss[0]))
                 yield len(engine.stages)
-            mean += best / self.runs
-        return mean, engine.worth_by_choice((engine.worth - before) / self.runs)
+            bests.append(best)
+        mean = sum(best / self.runs for best in bests)
+        scatter = math.dist(bests, [mean] * self.runs) if mean < math.inf else 0.0
+        error = scatter / math.sqrt(self.runs * max(self.runs - 1, 1))
+        stage = Stage(length, self.runs, len(engine.genetics.flat.choices), mean, error)
+        return stage, engine.worth_by_choice((engine.worth - before) / self.runs)
 
-    def _judge(self, engine: Engine, best: float) -> bool:
+    def _judge(self, engine: Engine, stage: Stage) -> bool:
         """Whether the last pruning stands, now that a stage has run without its productions."""
-        previous = engine.stages[-1].best
-        kept = self.strategy == "blind" or best <= previous
+        best, previous = stage.best, engine.stages[-1].best
         scale = abs(previous) if 0 < abs(previous) < math.inf else 1.0
         change = 0.0 if best == previous else (previous - best) / scale
-        _settle(engine, change, "" if kept else "the next stage did worse")
+        # Judged by the means alone, as in the paper, half of all harmless prunings are reverted.
+        noise = math.hypot(stage.standard_error, engine.stages[-1].standard_error)
+        if best <= previous or self.strategy == "blind":
+            kept, reason = True, ""
+        elif engine.settings.careful_pruning and best <= previous + noise:
+            kept, reason = True, "which is within a standard error"
+        else:
+            kept, reason = False, "the next stage did worse"
+        _settle(engine, change, kept, reason)
         return kept
 
     def _prune(self, engine: Engine, eligible: list[Choice], worth: Mapping[Choice, float]) -> bool:
@@ -117,10 +128,10 @@ class StaticPruning(Pruning):
         return plan is not None
 
 
-def _settle(engine: Engine, change: float | None, objection: str) -> None:
+def _settle(engine: Engine, change: float | None, kept: bool, reason: str) -> None:
     """Record what became of the last stage's pruning."""
-    event = replace(engine.events[-1], change=change, kept=not objection, reason=objection)
+    event = replace(engine.events[-1], change=change, kept=kept, reason=reason)
     engine.events[-1], engine.stages[-1] = event, engine.stages[-1]._replace(pruning=event)
-    if objection:
+    if not kept:
         engine.seconds.pruning -= event.seconds
         engine.seconds.reverting += event.seconds
