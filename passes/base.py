@@ -25,7 +25,10 @@ class Pass(ABC):
     def __or__(self, other: Pass) -> Chain:
         if not isinstance(other, Pass):
             return NotImplemented
-        return Chain((self, other))
+        return Chain((*self.steps(), *other.steps()))
+
+    def steps(self) -> tuple[Pass, ...]:
+        return (self,)
 
 
 @dataclass(frozen=True)
@@ -38,3 +41,9 @@ class Chain(Pass):
         for step in self.passes:
             grammar = step(grammar)
         return grammar
+
+    def steps(self) -> tuple[Pass, ...]:
+        return self.passes
+
+    def __repr__(self) -> str:
+        return " | ".join(map(repr, self.passes))

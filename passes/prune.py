@@ -43,7 +43,7 @@ class Plan:
     removed: tuple[Decision, ...]
     skipped: tuple[Decision, ...]
     orphans: tuple[str, ...]
-    worth: Mapping[Choice, float]
+    worth: dict[Choice, float]
     wanted: int
     policy: str
 
@@ -116,9 +116,10 @@ class Prune(Pass):
                     Decision(choice, worth[choice], objection or reason)
                 )
         gone = {decision.choice for decision in removed}
-        # An open range stays open unless one of its values goes.
-        is_open = bound is not grammar and gone <= set(grammar.choices())
-        pruned = without(grammar if is_open else bound, gone)
+        # An open range stays open unless one of its own values goes.
+        spelt_out = {rule for rule, production in gone if str(production).isdecimal()}
+        rules = (bound[rule.name] if rule.name in spelt_out else rule for rule in grammar.rules)
+        pruned = without(grammar.with_rules(rules), gone)
         orphans = tuple(rule.name for rule in grammar.rules if rule.name not in pruned)
         return Plan(
             pruned,
@@ -133,11 +134,24 @@ class Prune(Pass):
     def _candidates_by_worth(self, grammar: Grammar, kept: set[Choice]) -> dict[Choice, float]:
         ranked = self.ranks.match(grammar)
         of_class = candidates(grammar, self.only)
+        if self.only != "functions":
+            self._warn_of_open_ranges(grammar)
         # The sort is stable, so of two with equal worth the later goes first.
         eligible = [c for c in reversed(of_class) if c in ranked and c not in kept]
         if not eligible:
             raise self._nothing_to_prune(grammar, of_class, ranked, kept)
         return {choice: ranked[choice] for choice in sorted(eligible, key=ranked.__getitem__)}
+
+    def _warn_of_open_ranges(self, grammar: Grammar) -> None:
+        for rule, production in grammar.choices():
+            name = parameter_of(production)
+            if name and any(map(str.isdecimal, self.ranks.worth.get(rule, ()))):
+                warnings.warn(
+                    f"the values of {rule} are no candidates until GE_RANGE:{name} has a size; "
+                    f"give --param {name}=N, or params= in Python",
+                    Notice,
+                    stacklevel=6,
+                )
 
     def _select(self, worth: Mapping[Choice, float]) -> Selection:
         """The policy. Whatever it selects, `plan` keeps the grammar whole."""

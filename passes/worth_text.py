@@ -13,7 +13,12 @@ from grammarkit.ranking.ranks import Ranks
 type Remarks = Mapping[Choice, tuple[str, Style]]
 
 _HEADINGS: frozendict[Role, str] = frozendict(
-    function="Functions", arithmetic="Arithmetic", leaf="Leaves", structure="Structure"
+    {
+        "function": "Functions",
+        "arithmetic": "Arithmetic",
+        "leaf": "Leaves",
+        "structure": "Structure",
+    }
 )
 _SCHEMES = frozendict(fpr="use by the fitter individuals (fpr)", nfr="frequency of use (nfr)")
 _EIGHTHS = " ▏▎▍▌▋▊▉"
@@ -31,7 +36,8 @@ def ranks_lines(grammar: Grammar, ranks: Ranks) -> Iterator[Line]:
             if its_role == role and choice in worth and len(grammar[choice.rule].productions) > 1
         }
         if rows:
-            yield from ([], [(heading, "bold")])
+            yield []
+            yield [(heading, "bold")]
             yield from _table(grammar, ranks, sorted(rows, key=lambda c: -rows[c]), worth, {})
 
 
@@ -44,7 +50,8 @@ def plan_lines(grammar: Grammar, ranks: Ranks, plan: Plan) -> Iterator[Line]:
     yield _title(ranks)
     yield from _table(grammar, ranks, list(reversed(plan.worth)), plan.worth, remarks)
     summary = f"Pruned {len(plan.removed):,} of {counted(len(plan.worth), 'candidate')}"
-    yield from ([], [(summary, "bold"), (f" ({plan.policy}).", None)])
+    yield []
+    yield [(summary, "bold"), (f" ({plan.policy}).", None)]
     if plan.orphans:
         yield [(f"Rules left unused went too: {clipped(', '.join(plan.orphans), 200)}", None)]
 

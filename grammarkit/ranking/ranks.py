@@ -2,9 +2,9 @@
 
 import json
 import math
-import numbers
 import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, Self
 
@@ -180,19 +180,20 @@ def _by_production[T](value: object, where: str, check: Callable[[Any, str], T])
 
 
 def _number(value: Any, where: str) -> float:
-    is_number = isinstance(value, float | numbers.Real) and not isinstance(value, bool)
-    if not (is_number and -1e308 < float(str(value) if type(value) is int else value) < 1e308):
-        raise RanksError(f"{where} must be a finite number, got {value!r:.60}")
-    return float(value)
+    with suppress(TypeError, ValueError, OverflowError):
+        if not isinstance(value, bool) and math.isfinite(number := float(value)):
+            return number
+    raise RanksError(f"{where} must be a finite number, got {value!r:.60}")
 
 
 def _numbers(values: object, where: str) -> tuple[float, ...]:
-    if not isinstance(values, Iterable):
+    if not isinstance(values, Iterable) or isinstance(values, str | Mapping):
         raise RanksError(f"{where} must be a list of numbers, got {values!r:.60}")
     return tuple(_number(value, where) for value in values)
 
 
 def _count(value: object, where: str) -> int:
-    if not isinstance(value, numbers.Integral) or isinstance(value, bool) or int(value) < 1:
+    number = _number(value, where)
+    if not number.is_integer() or number < 1:
         raise RanksError(f"{where} must be a whole number from 1 up, got {value!r:.60}")
-    return int(value)
+    return int(number)

@@ -1,0 +1,37 @@
+import pytest
+
+import grammarkit as gk
+
+
+def test_one_seed_gives_one_result():
+    grammar = gk.load("extended", params={"dataset_n_vars": 2})
+    assert gk.sample(grammar, 5, seed=0) == gk.sample(grammar, 5) != gk.sample(grammar, 5, seed=1)
+
+
+def test_a_bushy_language_is_not_enumerated():
+    sentences = gk.sample(gk.parse("<t> ::= [<t><t><t>] | p | q"), 5, depth=8)
+    assert len(sentences) == 5
+    assert all(s.count("p") + s.count("q") == 1 + 2 * s.count("[") for s in sentences)
+
+
+def test_full_reaches_the_depth():
+    grammar = gk.parse("<l> ::= <l>,<i> | <i>\n<i> ::= u | v")
+    assert {sentence.count(",") for sentence in gk.sample(grammar, 20, depth=6, full=True)} == {4}
+
+
+def test_full_on_a_finite_grammar_and_a_depth_too_small():
+    grammar = gk.parse("<s> ::= <d><d>\n<d> ::= 4 | 5")
+    assert set(gk.sample(grammar, 50, depth=9, full=True)) == {"44", "45", "54", "55"}
+    with pytest.raises(gk.GrammarError, match="minimum depth is 2"):
+        gk.sample(grammar, depth=1)
+
+
+def test_unique_copes_with_a_small_language():
+    with pytest.warns(gk.Notice, match="only 2 distinct"):
+        assert sorted(gk.sample(gk.parse("<s> ::= a | b"), 10, unique=True)) == ["a", "b"]
+
+
+def test_the_default_depth_lets_every_production_appear():
+    chain = [f"<r{n}> ::= <r{n + 1}>" for n in range(1, 30)]
+    grammar = gk.parse("\n".join(["<s> ::= near | <r1>", *chain, "<r30> ::= far"]))
+    assert set(gk.sample(grammar, 30)) == {"near", "far"}
