@@ -7,7 +7,8 @@ from typing import Any
 
 from grammarkit.cli import console, options
 from grammarkit.errors import FileError, SettingsError
-lazy from grammarkit.data.datasets import Dataset, blaming, load_dataset
+from grammarkit.files import blaming
+lazy from grammarkit.data.datasets import Dataset, load_dataset
 lazy from grammarkit.data.encoding import Encoding, listed
 
 DATA_HELP = (

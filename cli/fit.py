@@ -8,8 +8,8 @@ import sys
 lazy import pandas as pd
 
 from grammarkit.cli import console, data_options, options, search_options
-from grammarkit.files import write_file
-lazy from grammarkit.data.datasets import Dataset, blaming, with_test_rows
+from grammarkit.files import blaming, write_file
+lazy from grammarkit.data.datasets import Dataset, with_test_rows
 lazy from grammarkit.data.encoding import Feature
 lazy from grammarkit.experiments.fit_report import fit_report
 lazy from grammarkit.experiments.tables import printable, show

@@ -3,7 +3,8 @@
 import argparse
 
 from grammarkit.cli import console, data_options, options
-lazy from grammarkit.data.datasets import blaming, load_tables
+from grammarkit.files import blaming
+lazy from grammarkit.data.datasets import load_tables
 lazy from grammarkit.experiments.tables import spreadsheet_csv
 lazy from grammarkit.regression.model_file import load_model
 

@@ -3,11 +3,13 @@
 import os
 import shutil
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 lazy import charset_normalizer
 
-from grammarkit.errors import FileError
+from grammarkit.errors import DataError, FileError
 
 type PathLike = str | os.PathLike[str]
 
@@ -45,6 +47,15 @@ def decode_text(content: bytes, path: PathLike) -> str:
         raise FileError(f"{path} is not text in a known encoding; save it as UTF-8")
     # The library's own favourite reads most like prose, and turns odd UTF-8 into Windows-1252.
     return str(min(readings, key=lambda reading: _ENCODINGS.index(reading.encoding)))
+
+
+@contextmanager
+def blaming(path: PathLike) -> Iterator[None]:
+    """Name the file in any fault that is found in its data."""
+    try:
+        yield
+    except DataError as error:
+        raise DataError(f"{path}: {error}") from None
 
 
 def write_file(path: PathLike, content: str | bytes) -> None:

@@ -27,6 +27,8 @@ _DIGITS = frozendict(
         for point, group in (".,", ",.")
     }
 )
+_ACCOUNTED_LOSS = re.compile(rf"^({_CURRENCY}?) ?\((.*)\)$")
+_ACCOUNTED_ZERO = re.compile(rf"^(?:({_CURRENCY}) *-|- +({_CURRENCY}))$")
 _INFINITY = re.compile(r"[-+]?inf(?:inity)?", re.IGNORECASE)
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DATE = re.compile(
@@ -46,7 +48,8 @@ def tidy(cell: object) -> str:
 def category_key(cell: object) -> str:
     """The same for `Leeds` and `LEEDS`, or 3 and 3.0. Codes such as `Aa` and `aa` stay apart."""
     text = " ".join(unicodedata.normalize("NFKC", str(cell)).split()).removesuffix(".0")
-    return text.casefold() if len(text) > 2 else text
+    folded = text.casefold().removesuffix(".")
+    return folded if len(folded) > 2 or folded in ("no", "ja") else text
 
 
 def is_date(cell: str) -> bool:
@@ -54,25 +57,35 @@ def is_date(cell: str) -> bool:
 
 
 def amount(cell: str, decimal: str) -> tuple[float, str] | None:
-    """The number in a cell and the unit beside it, as in `-$1,200.50` or `12,5 kg`."""
+    """The number in a cell and the unit beside it, as in `-$1,200.50` or `12,5 kg`.
+
+    `5%` is 0.05, as it is in the workbook that shows it so.
+    """
     if len(cell) > _LONGEST_NUMBER:
         return None
     text = unicodedata.normalize("NFKC", cell).strip().replace("\N{MINUS SIGN}", "-")
     if _INFINITY.fullmatch(text):
         return float(text), ""
-    if text.startswith("(") and text.endswith(")"):
-        text = f"-{text[1:-1]}"
+    if text.endswith((")", "-")) or text.startswith("- "):
+        text = _ACCOUNTED_LOSS.sub(r"-\1\2", _ACCOUNTED_ZERO.sub(r"0\1\2", text))
     parts = _AMOUNT.fullmatch(text)
     if not parts or not _DIGITS[decimal].fullmatch(parts["digits"]):
         return None
     digits = re.sub(rf"[^\d{decimal}]", "", parts["digits"]).replace(",", ".")
-    value = float(digits + (parts["exponent"] or ""))
+    exponent = int((parts["exponent"] or "e0")[1:]) - 2 * (parts["after"] == "%")
+    value = float(f"{digits}e{exponent}")
     negative = "-" in (parts["sign"], parts["late_sign"], parts["last_sign"])
     return -value if negative else value, parts["before"] + (parts["after"] or "")
 
 
+def unit_of(cell: str) -> str | None:
+    """The unit of a number with either decimal mark: "" if it has none, and None for text."""
+    found = amount(cell, ".") or amount(cell, ",")
+    return found and found[1]
+
+
 def is_number(cell: str) -> bool:
-    return bool(amount(cell, ".") or amount(cell, ","))
+    return unit_of(cell) is not None
 
 
 def decimal_marks(cells: Iterable[str]) -> set[str]:
@@ -90,6 +103,6 @@ def numbers(cells: Iterable[str], decimal: str = ".") -> list[float | None]:
         (math.nan, None) if cell.strip() in MISSING else amount(cell, decimal) or (None, None)
         for cell in cells
     ]
-    units = Counter(unit for _, unit in found if unit is not None)
+    units = Counter(unit for value, unit in found if unit is not None and value)
     usual = max(units, key=units.__getitem__, default=None)
-    return [value if unit in (None, usual) else None for value, unit in found]
+    return [value if unit in (None, usual) or value == 0 else None for value, unit in found]

@@ -4,8 +4,7 @@ import difflib
 import importlib.util
 import unicodedata
 import warnings
-from collections.abc import Collection, Hashable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Collection, Hashable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -15,11 +14,12 @@ import pandas as pd
 
 from grammarkit.data.encoding import Floats, as_numbers, listed
 from grammarkit.data.synthetic import PROBLEMS, Grid, Problem, Uniform
-from grammarkit.data.table import read_table
+from grammarkit.data.table import TableFile, read_table
 from grammarkit.errors import DataError, FileError, Notice
-from grammarkit.files import PathLike
+from grammarkit.files import PathLike, blaming
 
 BUILT_IN = ("diabetes", *PROBLEMS)
+_CODE = r"[0+]\d+|\d{16,}"
 _DIABETES_COLUMNS = ("age", "sex", "bmi", "bp", "s1", "s2", "s3", "s4", "s5", "s6")
 
 
@@ -93,8 +93,8 @@ def load_tables(
     source: PathLike, *, seed: int = 0, **reading: Any
 ) -> tuple[pd.DataFrame, pd.DataFrame | None]:
     """A whole table, and its test rows if it has its own. A file hides a built-in name."""
-    name = str(source).lower()
-    if name in BUILT_IN and not Path(source).is_file():
+    if _is_built_in(source):
+        name = str(source).lower()
         if name == "diabetes":
             return _diabetes(), None
         problem, rng = PROBLEMS[name], np.random.default_rng(seed)
@@ -108,13 +108,24 @@ def load_tables(
         raise FileError(f"{error}, or use a built-in name: {', '.join(BUILT_IN)}") from None
 
 
-@contextmanager
-def blaming(source: PathLike) -> Iterator[None]:
-    """Name the table in any fault that is found in it."""
-    try:
-        yield
-    except DataError as error:
-        raise DataError(f"{source}: {error}") from None
+def load_with_copy(
+    source: PathLike, *, decimal: str | None = None, missing: Collection[str] = (), **layout: Any
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """A table, and a copy to write out again, in which codes such as 007 are as they were."""
+    if _is_built_in(source):
+        table = copy = load_tables(source)[0]
+        return table, copy
+    file = TableFile.open(source, **layout)
+    table = file.values(decimal, missing)
+    copy, written = table.convert_dtypes(convert_string=False), file.texts(table.index)
+    for label in table.columns.intersection(written.columns):
+        if table[label].dtype.kind not in "iuf" or written[label].str.fullmatch(_CODE).any():
+            copy[label] = written[label]
+    return table, copy
+
+
+def _is_built_in(source: PathLike) -> bool:
+    return str(source).lower() in BUILT_IN and not Path(source).is_file()
 
 
 def match_column(labels: Sequence[Hashable], name: str) -> Hashable | None:

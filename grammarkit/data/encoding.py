@@ -23,7 +23,8 @@ type Floats = NDArray[np.float64]
 type Table = pd.DataFrame | NDArray[Any]
 type Kind = Literal["number", "indicator", "constant", "empty", "date", "text"]
 
-MAX_CATEGORIES = 100
+MAX_CATEGORIES = 1000
+_USUAL_CATEGORIES = 100
 _BLOCK_ROWS = 2**14
 _JUDGED_CELLS = 2000
 _TRUTH = frozendict({"True": "1", "False": "0"})
@@ -222,8 +223,17 @@ def _describe(column: pd.Series, position: int, header: str | None) -> list[Feat
             return [dataclasses.replace(plain, kind="date")]
         if declared or not _mostly_numbers(judged):
             has_gaps = bool((codes < 0).any()) or not cells.MISSING.isdisjoint(texts)
-            most = MAX_CATEGORIES if declared else min(MAX_CATEGORIES, max(3, len(column) // 2))
-            return _indicators(plain, levels, has_gaps, most)
+            most = MAX_CATEGORIES if declared else min(_USUAL_CATEGORIES, max(3, len(column) // 2))
+            if len(levels) <= most:
+                return _indicators(plain, levels, has_gaps)
+            if declared:
+                raise DataError(
+                    f"{plain.label} has {len(levels):,} categories, over the limit of {most:,}; "
+                    "merge some, or leave it out with --drop"
+                )
+            # Numbers in mixed units are no free text, and fail below with their row.
+            if sum(map(cells.is_number, judged)) < len(judged):
+                return [dataclasses.replace(plain, kind="text")]
     values = as_numbers(column, plain.label)
     known = values[~np.isnan(values)]
     if not known.size:
@@ -238,9 +248,7 @@ def _mostly_numbers(texts: list[str]) -> bool:
     return min(found.count(None), with_commas.count(None)) < max(1, len(texts) / 2)
 
 
-def _indicators(plain: Feature, levels: tuple[str, ...], gaps: bool, most: int) -> list[Feature]:
-    if len(levels) > most:
-        return [dataclasses.replace(plain, kind="text")]
+def _indicators(plain: Feature, levels: tuple[str, ...], gaps: bool) -> list[Feature]:
     if not levels or len(levels) + gaps == 1:
         return [dataclasses.replace(plain, kind="constant" if levels else "empty")]
     # Of just two categories, one says all that the other does.

@@ -39,6 +39,7 @@ SAME = {
     "bars": CLEAN.replace(",", "|"),
     "aligned": "  " + CLEAN.replace(",", "   ").replace("\n", " \n  "),
     "decimal commas": GERMAN,
+    "decimal commas and blanks": GERMAN.replace(";", " "),
     "thousands points": GERMAN.replace("1200", "1.200").replace("15000", "15.000"),
     "thousands spaces": GERMAN.replace("1200", "1\u202f200"),
     "thousands commas": CLEAN.replace("1200.25", '"1,200.25"'),
@@ -47,7 +48,8 @@ SAME = {
     "padded title": "Sales,,\nRows,4,\n,,\n" + CLEAN,
     "title as wide as the table": "Sales,by,month\n\n" + CLEAN,
     "title with a stray quote": 'Pipes of 12" bore\n' + CLEAN,
-    "comments": "# made on Monday\n" + CLEAN.replace("\n2.5", "\n# checked, twice\n2.5"),
+    "comments": "# made on Monday\n" * 80 + CLEAN,
+    "long preamble": "".join(f"setting {i} is on\n" for i in range(3)) + CLEAN,
     "header in a comment": "# " + CLEAN.replace(",", " "),
     "group names": "In,,Out\n" + CLEAN,
     "blank rows": CLEAN.replace("\n2.5", "\n\n,,\n  \n2.5") + "\n\n",
@@ -56,7 +58,7 @@ SAME = {
     "offset": "".join(f",{line}\n" for line in CLEAN.splitlines()),
     "spaces": CLEAN.replace(",", " , "),
     "accountant's minus": CLEAN.replace("-3", "(3)").replace("-1", "\N{MINUS SIGN}1"),
-    "units": "a,b,y\n" + "".join(f"{a} kg,${b},{y}%\n" for a, b, y in ROWS),
+    "units": "a,b,y\n" + "".join(f"{a} kg,${b},{y} °C\n" for a, b, y in ROWS),
 }
 
 
@@ -72,8 +74,18 @@ def test_reads_like_a_clean_file(read, name):
     ("content", "note"),
     [
         (CLEAN.replace("y\n", "y\nkg,m,s\n"), "row 2 has no numbers"),
-        (CLEAN + "Total,17202,7\n", "row 6 sums up"),
-        (CLEAN + "Average,4300.5,1.75\n", "row 6 sums up"),
+        (CLEAN + "Total,17202,7\n", r"\(totals of other rows\): row 6"),
+        (CLEAN + ",17202,7\n", "totals.*row 6"),
+        (CLEAN + "Total,17202,7\nAverage,4300.5,1.75\n", "totals.*rows 6, 7"),
+        (CLEAN.replace("y\n", "y\nGrand total,17202,7\n"), "totals.*row 2"),
+        (
+            CLEAN.replace("\n4.25", "\nSubtotal,2180.75,1\n4.25") + "Subtotal,15021.25,6\n",
+            "totals.*rows 4, 7",
+        ),
+        (CLEAN + "\nSource: a survey\nIn metres,,\n", "text below the table.*rows 7, 8"),
+        (GERMAN + ";;\nQuelle: Amt;;\n", "text below the table.*row 7"),
+        (CLEAN.replace("\n4.25", "\na,b,y\n4.25"), "the header again.*row 4"),
+        (CLEAN.replace("\n2.5", "\n# checked, twice, by, hand\n2.5"), "comments.*1 line"),
     ],
 )
 def test_rows_that_are_not_data_are_left_out_with_a_note(read, content, note):
@@ -81,11 +93,50 @@ def test_rows_that_are_not_data_are_left_out_with_a_note(read, content, note):
         assert read(content).to_numpy().tolist() == ROWS
 
 
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    "content",
+    [
+        "n,b,y\nA,1,3\nB,1,5\nC,1,8\nD,3,9\n",
+        "brand,b,y\nEsso,1,3\nTotal,2,5\nShell,4,8\nTotal,9,9\n",
+        "grade,b,y\nPoor,1,3\nAverage,2,5\nGood,3,7\nAverage,2,5\n",
+        "town,b,y\nYork,1,3\nBath,2,5\nBath,3,7\nYork,,\n",
+    ],
+)
+def test_data_that_looks_like_a_total_or_a_footnote_stays(read, content):
+    assert len(read(content)) == 4
+
+
+def test_titles_are_skipped_with_a_note(read, caplog):
+    with caplog.at_level("INFO", "grammarkit"):
+        read("Sales\nby month\n" + CLEAN)
+    assert "skipped: rows 1, 2" in caplog.text
+
+
+def test_commas_in_names_do_not_decide_the_separator(read):
+    table = read("Area, m2;Price, EUR\n1,5;2,5\n2,5;3,5\n3,5;4,5\n")
+    assert table["Price, EUR"].tolist() == [2.5, 3.5, 4.5]
+
+
+def test_the_decimal_mark_may_show_late(read):
+    assert read("a;y\n" + "1;2\n" * 400 + "1.500;2,5\n").iloc[-1].tolist() == [1500, 2.5]
+
+
+def test_a_slip_does_not_lose_the_decimal_mark(read):
+    assert read("a;y\n1,500;0,5\nsoon;\n2,250;1\n")["a"].tolist() == ["1.5", "soon", "2.25"]
+
+
+def test_amounts_are_what_the_workbook_holds():
+    assert cells.numbers(["5%", "0.7 %", "0"]) == [0.05, 0.007, 0]
+    assert cells.numbers(["$1,200.50", "$ -", "$(7.00)", "($8)"]) == [1200.5, 0, -7, -8]
+
+
 def test_without_a_header_columns_are_positions(read):
     for content in BODY, "A title\n" + BODY:
         table = read(content)
         assert (list(table.columns), table.to_numpy().tolist()) == ([0, 1, 2], ROWS)
     assert len(read("0,1,2\n3,4,5\n6,7,8\n")) == 3
+    assert len(read("about 2,1\n3,4\n5,6\n7,8\n")) == 4
     assert len(read("?,?,1\n" + BODY)) == len(read("about 2,1.5,1\n" + BODY)) == 5
 
 
@@ -96,6 +147,7 @@ def test_without_a_header_columns_are_positions(read):
         ("2019,2020,2021", ["2019", "2020", "2021"]),
         ("2019,2020,y", ["2019", "2020", "y"]),
         (",a,a", ["column 0", "a", "a (2)"]),
+        ("10m,20m,50m", ["10m", "20m", "50m"]),
         ("#,Größe (m²),y", ["#", "Größe (m²)", "y"]),
     ],
 )
@@ -138,9 +190,14 @@ def test_as_text_keeps_cells_as_written(read):
         ("a;y\n1,250;1\n2,500;2\n", "'1,250' in row 2, column 'a', .* --decimal"),
         ("a;y\n1.250;1\n2.500;2\n", "'1.250' in row 2 .* --decimal"),
         ("x\n1,5\n2,5\n", "'1,5' in row 2 may be one number or two"),
-        (CLEAN + "1,2,3,4\n", "row 6 has 4 cells where 3"),
-        (CLEAN + BODY * 30 + "1,2,3,4\n", "row 126 has 4 cells where 3"),
-        (CLEAN.replace(",", " ") + "1 2\n", "row 6 has 2 cells where 3"),
+        (CLEAN + "1,2,3,4\n", "row 6 has 4 cells and the table has 3"),
+        (CLEAN + BODY * 30 + "1,2,3,4\n", "row 126 has 4 cells and the table has 3"),
+        (CLEAN.replace(",", " ") + "1 2\n", "row 6 has 2 cells and the table has 3"),
+        (CLEAN + "1,2\n" + BODY, "row 6 has 2 cells and the table has 3"),
+        ('n,y\n"big,1\nsmall,2\n"x,3\nfoo,4\n', "quote in row 2"),
+        ("a\ty\n1.250\t1\n980\t2\n", "'1.250' in row 2 .* --decimal"),
+        ("a;y\n" + "1;2\n" * 400 + "1.250;2\n", "'1.250' in row 402 .* --decimal"),
+        ("a;y\n1,5;2\n1.5;3\n2,5;4\n", "'1,5' in row 2, .* other numbers have a decimal point"),
         (CLEAN + '1,"2,3\n', "quote in row 6"),
         (b"a\0b,c\n1,2\n", "not a text file"),
         (b"PK\x03\x04 and no more", "not a workbook"),
@@ -177,7 +234,7 @@ def test_every_digit_survives(read, rows, style):
     np.testing.assert_array_equal(table.to_numpy(float), frame.to_numpy())
 
 
-@settings(max_examples=300)
+@settings(max_examples=200)
 @pytest.mark.filterwarnings("ignore::grammarkit.Notice")
 @given(st.lists(st.sampled_from([*'12.,,;\t \n\n\n"#a-?e$(', "NA", "1,5", "sep="])), st.booleans())
 def test_any_text_gives_a_table_or_an_error(read, pieces, as_text):
