@@ -21,18 +21,18 @@ class Caller:
 
     def __call__(self, phenotypes: Sequence[str]) -> list[float]:
         if not self.batch or len(phenotypes) == 1:
-            return [self._one(phenotype) for phenotype in phenotypes]
+            return [self.one(phenotype) for phenotype in phenotypes]
         try:
             answers = self.function(list(phenotypes))
         except Exception as error:
             # One at a time, to find the phenotype at fault and keep the others.
-            values = [self._one(phenotype) for phenotype in phenotypes]
+            values = [self.one(phenotype) for phenotype in phenotypes]
             if self.on_error == "raise":
                 raise _failure(error, f"a batch of {len(phenotypes)}, but no one alone") from error
             return values
         return _numbers(answers, phenotypes)
 
-    def _one(self, phenotype: str) -> float:
+    def one(self, phenotype: str) -> float:
         try:
             answer = self.function([phenotype] if self.batch else phenotype)
         except Exception as error:

@@ -10,6 +10,7 @@ import math
 import time
 import warnings
 from array import array
+from hashlib import blake2b
 from pathlib import Path
 from typing import Any
 
@@ -47,21 +48,22 @@ class Checkpoint:
     def __len__(self) -> int:
         return len(self._values)
 
-    def take(self, digest: int) -> float | None:
+    def take(self, phenotype: str) -> float | None:
         """The next saved score of a phenotype; a noisy fitness may have left several."""
-        values = self._unread.get(digest)
+        values = self._unread and self._unread.get(_digest(phenotype))
         return values.pop() if values else None
 
-    def add(self, digest: int, value: float) -> None:
+    def add(self, phenotype: str, value: float, sign: int) -> None:
+        """Note a score, and save if that is due. `sign` is -1 if higher is better."""
         if len(self) == MAX_SCORES:
             return
-        self._digests.append(digest)
+        self._digests.append(_digest(phenotype))
         self._values.append(value)
+        if math.isfinite(value) and (not self.best or sign * value < sign * self.best[1]):
+            self.best = phenotype, value
         if len(self) == MAX_SCORES:
             text = f"{self.path} is full at {MAX_SCORES:,} scores; later ones are not saved"
             warnings.warn(text, Notice, stacklevel=2)
-
-    def save_if_due(self) -> None:
         if time.monotonic() >= self._due:
             self.save()
 
@@ -119,3 +121,8 @@ class Checkpoint:
                 f"the fitness has changed since {self.path} was saved: {self.best[0]!r:.80} "
                 f"scored {self.best[1]:g}, and now {now:g}; start again with another file"
             )
+
+
+def _digest(phenotype: str) -> int:
+    hashed = blake2b(phenotype.encode(errors="surrogatepass"), digest_size=8)
+    return int.from_bytes(hashed.digest(), "little")

@@ -40,7 +40,7 @@ class DynamicPruning(Pruning):
         return range(self.after, self.after + self.stages * self.interval, self.interval)
 
     def prune(self, engine: Engine, eligible: list[Choice]) -> None:
-        """Recommend, prune, remap and score again. To revert is to go on with the old population."""
+        """Recommend, prune, remap and score again. A revert goes on with the old population."""
         began, settings = time.perf_counter(), engine.settings
         worth = engine.worth_by_choice(engine.worth / (engine.generation + 1))
         plan = self.propose(engine, eligible, worth, self.per_stage)

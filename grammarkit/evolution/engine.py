@@ -18,8 +18,8 @@ from grammarkit.evolution.scoring import Scorer
 from grammarkit.evolution.settings import Settings
 from grammarkit.evolution.variation import breed
 from grammarkit.grammar.ir import Choice, Grammar
-lazy from grammarkit.evolution.repair import carry_over
 from grammarkit.ranking import frequency
+lazy from grammarkit.evolution.repair import carry_over
 
 _tally = kernel(frequency.tally)
 
@@ -98,7 +98,7 @@ class Engine:
         return moved, hit
 
     def can_spare_best(self, pruned: Population) -> bool:
-        """Whether the best so far, or one as good, is a sentence of a pruned population's grammar."""
+        """Whether a pruned population's grammar has the best so far, or a sentence as good."""
         if pruned.loss.min() <= self.best_loss:
             return True
         used = self.best.genetics.numbered_tables.production_choice[self.best.derivation(0)]

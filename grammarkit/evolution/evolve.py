@@ -72,7 +72,13 @@ def evolve(
     if saved is not None and saved.best and not noisy:
         saved.require_same_fitness(caller([saved.best[0]])[0])
     objective = PythonObjective(
-        grammar, caller, sign=sign, noisy=noisy, n_jobs=n_jobs, max_time=given.max_time, checkpoint=saved
+        grammar,
+        caller,
+        sign=sign,
+        noisy=noisy,
+        n_jobs=n_jobs,
+        max_time=given.max_time,
+        checkpoint=saved,
     )
     history: list[Generation] = []
 

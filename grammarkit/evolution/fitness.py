@@ -4,13 +4,14 @@ import itertools
 import math
 import pickle
 import time
-from collections.abc import Iterator, Sequence
+import warnings
+from collections.abc import Iterator, Mapping
 from concurrent.futures import BrokenExecutor
-from hashlib import blake2b
+from typing import Literal
 
-lazy import joblib
 import numpy as np
 from numpy.typing import NDArray
+lazy import joblib
 
 from grammarkit.errors import EvolutionError
 from grammarkit.evolution.calling import Caller, numbered
@@ -18,6 +19,8 @@ from grammarkit.evolution.checkpoint import Checkpoint
 from grammarkit.evolution.objective import CutShort, Sentences
 from grammarkit.grammar.blocks import finish_phenotype
 from grammarkit.grammar.ir import Grammar
+
+type Answers = Iterator[tuple[int, float]]
 
 MAX_REMEMBERED = 2_000_000
 # Work for a worker is cut into pieces of about this long, so that a stop loses little.
@@ -56,86 +59,93 @@ class PythonObjective:
         return 0
 
     def score(self, sentences: Sentences, regime: int, cutoff: float) -> NDArray[np.float64]:
-        text = sentences.text[: sentences.end[-1]].tobytes()
-        phenotypes = [
-            finish_phenotype(self._grammar, text[begin:end].decode(errors="surrogatepass"))
-            for begin, end in zip(sentences.begin.tolist(), sentences.end.tolist(), strict=True)
-        ]
-        digests = list(map(_digest, phenotypes))
+        phenotypes = self._phenotypes(sentences)
         # Under noise each is a case of its own.
-        keys = range(len(digests)) if self.noisy else digests
+        keys = range(len(phenotypes)) if self.noisy else list(map(hash, phenotypes))
         known = {} if self.noisy else self._forget_some()
-        fresh = {key: index for index, key in enumerate(keys) if key not in known}
-        values: dict[int, float] = {}
-        reason = None
+        fresh = {key: text for key, text in zip(keys, phenotypes, strict=True) if key not in known}
+        # A batch is paid for as a whole, so all of it is kept.
+        is_timed = self._max_time < math.inf and not self._caller.batch
+        reason: Literal["max_time", "interrupt"] | None = None
+        remembered = len(known)
         try:
-            for index, value in self._evaluate(list(fresh.values()), phenotypes, digests):
-                values[index] = value
-                self._any_valid = self._any_valid or math.isfinite(value)
-                if self._any_valid and self.out_of_time:
+            saved = self._checkpoint
+            answers = self._evaluated(fresh) if saved is None else self._resumed(fresh, saved)
+            for key, value in answers:
+                known[key] = value
+                if is_timed and self._must_stop(value):
                     reason = "max_time"
                     break
         except KeyboardInterrupt:
             reason = "interrupt"
-        self.evaluations += len(values)
-        known.update((key, values.get(index, math.nan)) for key, index in fresh.items())
-        loss = self._sign * np.array([known[key] for key in keys])
+        self.evaluations += len(known) - remembered
+        loss = np.array([known.get(key, math.nan) for key in keys])
+        loss *= self._sign
         if reason:
-            raise CutShort("interrupt" if reason == "interrupt" else "max_time", loss)
+            raise CutShort(reason, loss)
         return loss
+
+    def _phenotypes(self, sentences: Sentences) -> list[str]:
+        text = sentences.text[: sentences.end[-1]].tobytes()
+        spans = zip(sentences.begin.tolist(), sentences.end.tolist(), strict=True)
+        plain = [text[begin:end].decode("utf-8", "surrogatepass") for begin, end in spans]
+        if self._grammar.blocks:
+            return [finish_phenotype(self._grammar, each) for each in plain]
+        return plain
+
+    def _must_stop(self, value: float) -> bool:
+        """Out of time, and with something to show for it."""
+        self._any_valid = self._any_valid or math.isfinite(value)
+        return self._any_valid and self.out_of_time
 
     def _forget_some(self) -> dict[int, float]:
         if len(self._known) > MAX_REMEMBERED:
             self._known = dict(itertools.islice(self._known.items(), MAX_REMEMBERED // 2, None))
         return self._known
 
-    def _evaluate(
-        self, indices: list[int], phenotypes: list[str], digests: list[int]
-    ) -> Iterator[tuple[int, float]]:
-        checkpoint = self._checkpoint
-        if checkpoint is not None:
-            saved = {index: checkpoint.take(digests[index]) for index in indices}
-            indices = [index for index, value in saved.items() if value is None]
-            for index, value in saved.items():
-                if value is not None:
-                    # The clock starts where the saved run ended.
-                    self._deadline = time.monotonic() + self._max_time
-                    yield index, value
-        for task, values in self._calls(indices, phenotypes):
-            if checkpoint is not None:
-                for index, value in zip(task, values, strict=True):
-                    checkpoint.add(digests[index], value)
-                    best = self._sign * checkpoint.best[1] if checkpoint.best else math.inf
-                    if math.isfinite(value) and self._sign * value < best:
-                        checkpoint.best = phenotypes[index], value
-                checkpoint.save_if_due()
-            yield from zip(task, values, strict=True)
+    def _resumed(self, fresh: Mapping[int, str], checkpoint: Checkpoint) -> Answers:
+        """What the checkpoint knows, and then the rest, which it is told of."""
+        unsaved = {}
+        for key, phenotype in fresh.items():
+            if (value := checkpoint.take(phenotype)) is None:
+                unsaved[key] = phenotype
+            else:
+                # The clock starts where the saved run ended.
+                self._deadline = time.monotonic() + self._max_time
+                yield key, value
+        for key, value in self._evaluated(unsaved):
+            checkpoint.add(unsaved[key], value, self._sign)
+            yield key, value
 
-    def _calls(
-        self, indices: list[int], phenotypes: list[str]
-    ) -> Iterator[tuple[Sequence[int], list[float]]]:
-        if not indices:
-            return
-        share = math.ceil(len(indices) / self._workers)
+    def _evaluated(self, fresh: Mapping[int, str]) -> Answers:
+        if not fresh:
+            return iter(())
+        if self._workers > 1:
+            return self._in_workers(fresh)
+        texts = list(fresh.values())
+        values = self._caller(texts) if self._caller.batch else map(self._caller.one, texts)
+        return zip(fresh, values, strict=True)
+
+    def _in_workers(self, fresh: Mapping[int, str]) -> Answers:
+        share = math.ceil(len(fresh) / self._workers)
         size = share if self._caller.batch else min(share, self._task_size)
-        tasks = ((task, [phenotypes[i] for i in task]) for task in itertools.batched(indices, size, strict=False))
-        if self._workers == 1:
-            for task, texts in tasks:
-                yield task, self._caller(texts)
-            return
+        tasks = (
+            joblib.delayed(numbered)(self._caller, keys, [fresh[key] for key in keys])
+            for keys in itertools.batched(fresh, size, strict=False)
+        )
         began = time.monotonic()
-        pool = joblib.Parallel(self._workers, return_as="generator_unordered")
+        finished = joblib.Parallel(self._workers, return_as="generator_unordered")(tasks)
         try:
-            yield from pool(joblib.delayed(numbered)(self._caller, *task) for task in tasks)
+            for keys, values in finished:
+                yield from zip(keys, values, strict=True)
         except (BrokenExecutor, pickle.PicklingError) as error:
             raise EvolutionError(
                 f"the fitness cannot run in a worker process: {error}\n"
                 "  help: see whether it works with n_jobs=1 (--jobs 1)"
             ) from error
-        seconds_each = (time.monotonic() - began) * self._workers / len(indices)
+        finally:
+            # joblib would warn of the tasks that a stop cancels.
+            with warnings.catch_warnings(action="ignore"):
+                finished.close()
+        seconds_each = (time.monotonic() - began) * self._workers / len(fresh)
         self._task_size = math.ceil(_SECONDS_PER_TASK / seconds_each)
-
-
-def _digest(phenotype: str) -> int:
-    hashed = blake2b(phenotype.encode(errors="surrogatepass"), digest_size=8)
-    return int.from_bytes(hashed.digest(), "little")

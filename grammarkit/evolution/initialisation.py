@@ -9,6 +9,7 @@ from grammarkit.errors import SettingsError
 from grammarkit.evolution.genetics import Genetics
 from grammarkit.evolution.population import Population, Records, blank
 from grammarkit.genome.compiled_mapper import grow, pick, write_codons
+from grammarkit.genome.dice import Dice
 from grammarkit.genome.mapper import OUT_OF_ROOM, Chance
 from grammarkit.genome.tables import Ints, Tables
 
@@ -43,7 +44,7 @@ def initialise(
         genetics.codon_values,
         int(settings.max_codons),
         float(settings.tail),
-        chance,
+        Dice.of(chance),
         derivation,
         stack,
         np.empty((genetics.max_nodes, 2), np.int64),

@@ -108,7 +108,9 @@ class Population:
     def tidied(self) -> Population:
         """The same individuals in cells of their own, with room for some generations."""
         individuals = self.individuals.copy()
-        cells = np.empty(_SLACK * int(individuals["length"].sum() + individuals["nodes"].sum()), np.int32)
+        cells = np.empty(
+            _SLACK * int(individuals["length"].sum() + individuals["nodes"].sum()), np.int32
+        )
         return Population(self.genetics, individuals, cells, _move(individuals, self.cells, cells))
 
     def filled(self, write: Callable[..., tuple[int, int]], room: int, *more: object) -> Population:

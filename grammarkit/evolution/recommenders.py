@@ -45,7 +45,8 @@ type Recommender = Callable[[Situation], Sequence[Choice]]
 
 def lowest_worth(situation: Situation) -> list[Choice]:
     """The papers' choice. Of two with equal worth, the later in the grammar goes first."""
-    return sorted(reversed(situation.candidates), key=situation.worth.__getitem__)
+    later_first = situation.candidates[::-1]
+    return sorted(later_first, key=situation.worth.__getitem__)
 
 
 def at_random(situation: Situation) -> list[Choice]:

@@ -10,8 +10,9 @@ from grammarkit.evolution.genetics import Genetics
 from grammarkit.evolution.population import UNMAPPED, Population, Records
 from grammarkit.genome import larm
 from grammarkit.genome.compiled_mapper import grow, subtree_end, write_codons
+from grammarkit.genome.dice import Dice
 from grammarkit.genome.larm import PRUNED
-from grammarkit.genome.mapper import OUT_OF_ROOM, Chance
+from grammarkit.genome.mapper import OUT_OF_ROOM, Chance, natural
 from grammarkit.genome.tables import Ints, Tables
 
 _reencode = subroutine(larm.reencode)
@@ -36,7 +37,8 @@ def carry_over(
     room = smaller.max_nodes + int(population.individuals["length"].max())
     grammars = (old.arrays, new.arrays, translated, rules)
     buffers = (*smaller.scratch(), np.zeros(smaller.max_nodes + 1, np.int64))
-    moved = moved.filled(_carry, room, hit, *grammars, mend, smaller.codon_values, chance, *buffers)
+    mending = (mend, smaller.codon_values, Dice.of(chance))
+    moved = moved.filled(_carry, room, hit, *grammars, *mending, *buffers)
     return moved.mapped(), hit
 
 
@@ -99,19 +101,19 @@ def _mend(
     """
     for position in range(len(tree) + 1):
         jumps[position] = 0
-    position = length = np.int64(0)
+    position = length = natural(0)
     while position < len(tree):
         if length + 1 >= len(mended):
             return OUT_OF_ROOM
         production = tree[position]
         successor = translated[production]
         if successor == PRUNED:
-            rule = np.int64(rules[old.production_rule[production]])
+            rule = natural(rules[old.production_rule[production]])
             stop = subtree_end(old, tree, position)
             operand = _operand(old, rules, tree, position, rule, chance)
             # In `<e> ::= <unary>` with `<unary> ::= sin(<e>)`, the bypass starts one level up.
             if operand == _NONE and length and _only_passes_on(new, mended[length - 1]):
-                above = np.int64(new.production_rule[mended[length - 1]])
+                above = natural(new.production_rule[mended[length - 1]])
                 operand = _operand(old, rules, tree, position, above, chance)
                 length -= operand != _NONE
             if operand != _NONE:
@@ -121,7 +123,8 @@ def _mend(
                 continue
             successor = _stand_in(old, new, rules, production, rule, chance)
             if successor == PRUNED:
-                depth = np.int64(new.rule_depth[rule] + 1)
+                depth = natural(new.rule_depth[rule] + 1)
+                # `rule < 0` is false, but no literal, for which `grow` would compile again.
                 nodes = grow(new, rule, depth, rule < 0, chance, mended[length:], stack)
                 if nodes < 0:
                     return OUT_OF_ROOM

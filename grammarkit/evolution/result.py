@@ -2,7 +2,7 @@
 
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from grammarkit.evolution.settings import Settings
 from grammarkit.grammar.ir import Choice, Grammar
@@ -105,7 +105,7 @@ class Result:
 
     @cached_property
     def ranks(self) -> Ranks:
-        method = asdict(self.settings.ranking) | {
+        method: dict[str, Any] = asdict(self.settings.ranking) | {
             "population_size": self.settings.population_size,
             "generations": self.history[-1].generation if self.history else 0,
             "seed": self.seed,
@@ -119,4 +119,5 @@ class Result:
         )
 
     def __repr__(self) -> str:
-        return f"<Result {self.fitness:g} after {self.evaluations} evaluations: {self.phenotype!r:.80}>"
+        found = f"{self.fitness:g} after {self.evaluations} evaluations"
+        return f"<Result {found}: {self.phenotype!r:.80}>"

@@ -21,7 +21,9 @@ lazy from grammarkit.genome.encode import encode
 type Policy = DynamicPruning | StaticPruning | None
 type PolicyOrName = Policy | Literal["auto", "dynamic", "static"]
 
-_POLICIES = frozendict(dynamic=DynamicPruning, static=StaticPruning)
+_POLICIES: frozendict[str, Callable[[], Policy]] = frozendict(
+    dynamic=DynamicPruning, static=StaticPruning
+)
 PRESET_PRUNING = frozendict(ali2021="static", ali2023="dynamic")
 
 
@@ -75,6 +77,11 @@ def run(
         stopped = stop.reason
     except KeyboardInterrupt:
         stopped = "interrupt"
+    except MemoryError:
+        raise EvolutionError(
+            f"out of memory; lower population_size (now {settings.population_size:,}) or "
+            f"max_codons (now {settings.max_codons:,})"
+        ) from None
     generations.close()
     if stopped == "interrupt" and not (interruptible and len(engine.best)):
         raise KeyboardInterrupt

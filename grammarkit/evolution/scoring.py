@@ -52,7 +52,9 @@ class Scorer:
             loss = stop.loss
             raise
         finally:
-            _note(individuals, memo, cutoff, slots, fresh, np.ascontiguousarray(loss, float), regime)
+            _note(
+                individuals, memo, cutoff, slots, fresh, np.ascontiguousarray(loss, float), regime
+            )
 
     def _render(self, population: Population, chosen: NDArray[np.int64]) -> Sentences:
         genetics, individuals = population.genetics, population.individuals

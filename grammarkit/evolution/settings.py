@@ -121,6 +121,7 @@ class Settings:
 
 
 _LIBGE = Settings(
+    # libGE counts terminals as a level. The papers' grammars as bundled spend it on `<idx>`.
     init_depth=10,
     ramp=False,
     tail=0,

@@ -4,7 +4,7 @@ import math
 import time
 from collections.abc import Generator, Iterator, Mapping
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from grammarkit.errors import SettingsError
 from grammarkit.evolution.pruning import Loop, Pruning
@@ -14,9 +14,17 @@ from grammarkit.grammar.ir import Choice
 
 if TYPE_CHECKING:
     from grammarkit.evolution.engine import Engine
-    from grammarkit.evolution.genetics import Genetics
+    from grammarkit.evolution.population import Population
 
 STRATEGIES = ("feedback", "blind")
+
+
+class _Snapshot(NamedTuple):
+    """What led to a pruning, and what a revert goes back to."""
+
+    population: Population
+    stage: Stage
+    worth: Mapping[Choice, float]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,30 +60,35 @@ class StaticPruning(Pruning):
         checked = self.strategy == "feedback" and engine.settings.careful_pruning
         if left < length * (1 + checked):
             raise SettingsError(
-                f"static pruning needs {length * (1 + checked)} generations for its stages, but has "
-                f"{self.budget:.0%} of {engine.settings.generations}; allow more generations"
+                f"static pruning needs {length * (1 + checked)} generations for its stages, but "
+                f"has {self.budget:.0%} of {engine.settings.generations}; allow more generations"
             )
-        # The grammar from before each pruning that still stands.
-        stack: list[Genetics] = []
+        stack: list[_Snapshot] = []
         pending = False
         try:
             # A stage that checks no pruning is of use only if it may lead to one.
             while left >= length * (1 + (checked and not pending)):
                 stage, worth = yield from self._stage(engine, loop, length)
                 left -= length
-                stands = not pending or self._judge(engine, stage)
+                stands = not pending or self._judge(engine, stack[-1].stage, stage)
                 engine.stages.append(stage)
                 pending = False
                 if not stands:
-                    engine.genetics, length = stack.pop(), 2 * self.stage_generations
-                elif left >= length or not checked:
-                    stack.append(engine.genetics)
+                    population, stage, worth = stack.pop()
+                    engine.adopt(population)
+                    longer = 2 * self.stage_generations
+                    if not checked or (length < longer and left >= 2 * longer):
+                        length = longer
+                        continue
+                    # Longer stages are of no use now, so the next candidates get their turn.
+                if left >= length or not checked:
+                    stack.append(_Snapshot(engine.population, stage, worth))
                     pending = self._prune(engine, eligible, worth)
-                if stands and not pending:
+                if not pending:
                     break
         finally:
             if pending and checked:
-                engine.genetics = stack.pop()
+                engine.adopt(stack.pop().population)
                 _settle(engine, None, False, "the run stopped before a stage had checked it")
 
     def _stage(
@@ -95,13 +108,13 @@ class StaticPruning(Pruning):
         stage = Stage(length, self.runs, len(engine.genetics.flat.choices), mean, error)
         return stage, engine.worth_by_choice((engine.worth - before) / self.runs)
 
-    def _judge(self, engine: Engine, stage: Stage) -> bool:
+    def _judge(self, engine: Engine, before: Stage, stage: Stage) -> bool:
         """Whether the last pruning stands, now that a stage has run without its productions."""
-        best, previous = stage.best, engine.stages[-1].best
+        best, previous = stage.best, before.best
         scale = abs(previous) if 0 < abs(previous) < math.inf else 1.0
         change = 0.0 if best == previous else (previous - best) / scale
         # Judged by the means alone, as in the paper, half of all harmless prunings are reverted.
-        noise = math.hypot(stage.standard_error, engine.stages[-1].standard_error)
+        noise = math.hypot(stage.standard_error, before.standard_error)
         if best <= previous or self.strategy == "blind":
             kept, reason = True, ""
         elif engine.settings.careful_pruning and best <= previous + noise:

@@ -61,7 +61,10 @@ def _next_stage(event: Event) -> str:
 
 def _event_lines(event: Event, why: str) -> Iterator[Line]:
     for choice, worth in list(zip(event.productions, event.worth, strict=True))[:_MOST_SHOWN]:
-        yield [(f"  pruned {clipped(str(choice), _WIDTH)}", None), (f"  (worth {worth:.3g})", "dim")]
+        yield [
+            (f"  pruned {clipped(str(choice), _WIDTH)}", None),
+            (f"  (worth {worth:.3g})", "dim"),
+        ]
     if len(event.productions) > _MOST_SHOWN:
         yield [(f"  and {len(event.productions) - _MOST_SHOWN:,} more", None)]
     yield [("  kept", "green") if event.kept else ("  reverted", "red"), (f": {why}", None)]

@@ -11,6 +11,7 @@ import numpy as np
 from grammarkit.compiled import kernel, subroutine
 from grammarkit.evolution.population import UNMAPPED, Population, Records, blank
 from grammarkit.genome.compiled_mapper import copy_span, grow, write_codons
+from grammarkit.genome.dice import Dice
 from grammarkit.genome.mapper import Chance, natural
 from grammarkit.genome.tables import Ints, Tables
 
@@ -45,14 +46,12 @@ def breed(parents: Population, count: int, chance: np.random.Generator) -> Popul
         int(settings.max_codons),
     )
     tables, room = genetics.flat.arrays, 2 * settings.max_codons
-    children = parents.having(blank(count))
-    children = children.filled(
-        _breed, room, parents.individuals, tables, operators, chance
-    ).mapped()
+    children, dice = parents.having(blank(count)), Dice.of(chance)
+    children = children.filled(_breed, room, parents.individuals, tables, operators, dice).mapped()
     if settings.mutation != "subtree":
         return children
     room += genetics.max_nodes
-    regrowth = (tables, operators, rate, chance, *genetics.scratch())
+    regrowth = (tables, operators, rate, dice, *genetics.scratch())
     return children.filled(_mutate_subtrees, room, *regrowth).mapped()
 
 
@@ -200,7 +199,7 @@ def _mutate_subtrees(
             continue
         tree = cells[child.tree : child.tree + child.nodes]
         root = int(chance.random() * len(tree))
-        rule = np.int64(tables.production_rule[tree[root]])
+        rule = natural(tables.production_rule[tree[root]])
         depth = tables.rule_depth[rule] + 1 + int(chance.random() * _MUTANT_EXTRA_LEVELS)
         room = derivation[: operators.max_codons // 2]
         nodes = grow(tables, rule, depth, rate < 0, chance, room, stack)

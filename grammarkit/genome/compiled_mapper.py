@@ -73,7 +73,12 @@ def _copy_text(context: Any, builder: Any, signature: Any, values: Any) -> Any:
 _COPY = (types.Array, types.Integer, types.Integer, types.Array, types.Integer)
 for _plain, _typer, _arguments, _instructions in (
     (mapper.natural, lambda _: types.int64, (types.Integer,), _natural),
-    (mapper.either, lambda _, _yes, _no: types.int64, (types.Boolean, *[types.Integer] * 2), _either),
+    (
+        mapper.either,
+        lambda _, _yes, _no: types.int64,
+        (types.Boolean, *[types.Integer] * 2),
+        _either,
+    ),
     (mapper.copy_text, lambda _, _begin, _count, _text, _end: types.none, _COPY, _copy_text),
     (copy_span, lambda _, _begin, _count, _target, _end: types.none, _COPY, _copy_span),
 ):

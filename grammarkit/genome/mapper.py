@@ -15,7 +15,7 @@ _LOW_HALF = _HIGH_HALF - 1
 
 
 class Chance(Protocol):
-    """`random.Random` in Python, and NumPy's `Generator` in compiled code."""
+    """`random.Random` in Python, and `Dice` in compiled code."""
 
     def random(self) -> float: ...
 
@@ -106,7 +106,7 @@ def subtree_end(tables: Tables, derivation: Ints, root: int) -> int:
 
 
 def pick(tables: Tables, rule: int, levels: int, full: bool, chance: Chance) -> int:
-    """One of a rule's productions that fit in `levels`, uniformly; `full` prefers recursive ones."""
+    """Any of a rule's productions that fit in `levels`; `full` prefers recursive ones."""
     ordered, begin = tables.recursive_by_depth, tables.recursive_first[rule]
     high = tables.recursive_first[rule + 1]
     if not (full and begin < high and tables.production_depth[ordered[begin]] <= levels):
