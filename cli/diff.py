@@ -6,6 +6,7 @@ from grammarkit.cli.reports import add_report_options, painted
 from grammarkit.errors import SettingsError
 lazy from grammarkit.grammar import diff_text
 lazy from grammarkit.grammar.diff import diff
+lazy from grammarkit.grammar.reader import display_name
 lazy from grammarkit.grammar.report import Line
 
 EXAMPLE = """
@@ -34,7 +35,8 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.json:
         text = json.dumps(found.as_json())
     else:
-        heading: list[Line] = [[(f"--- {names[0]}", "red")], [(f"+++ {names[1]}", "green")], []]
+        old, new = map(display_name, names)
+        heading: list[Line] = [[(f"--- {old}", "red")], [(f"+++ {new}", "green")], []]
         lines = [*(heading if found else []), *diff_text.lines(found, complete=arguments.all)]
         text = painted(lines, arguments.output)
     console.emit(text, arguments.output)

@@ -2,7 +2,7 @@
 
 import heapq
 from collections import defaultdict, deque
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 
 lazy import networkx as nx
 
@@ -10,15 +10,13 @@ from grammarkit.grammar.ir import Grammar, NonTerminal, Production, Symbol, Term
 
 type Graph = Mapping[str, Iterable[str]]
 
+# Up to this many, a search from each rule is over long before networkx would be imported.
+_FEW_RULES = 100
 
-def uses(grammar: Grammar) -> dict[str, list[str]]:
+
+def uses(grammar: Grammar) -> Mapping[str, tuple[str, ...]]:
     """The defined rules that each rule uses, without repeats."""
-    return {
-        rule.name: [
-            name for name in dict.fromkeys([*p.uses for p in rule.productions]) if name in grammar
-        ]
-        for rule in grammar.rules
-    }
+    return grammar.graph
 
 
 def distances(graph: Graph, sources: Iterable[str]) -> dict[str, int]:
@@ -44,39 +42,37 @@ def reachable(grammar: Grammar, sources: Iterable[str] | None = None) -> set[str
 
 def minimum_depths(grammar: Grammar) -> dict[str, int]:
     """The depth of each rule's shallowest derivation. Rules that never end are left out."""
-    best = cheapest(grammar, lambda _, depths: 1 + max(depths, default=0))
-    return {name: depth for name, (depth, _) in best.items()}
+    return _levels((rule.name, p.uses) for rule in grammar.rules for p in rule.productions)
 
 
-def cheapest(
-    grammar: Grammar, cost: Callable[[Production, list[int]], int]
-) -> dict[str, tuple[int, Production]]:
-    """Each productive rule's least cost and the production that has it, cheapest first.
+def nullable(grammar: Grammar) -> set[str]:
+    """The rules that can derive the empty string."""
+    silent = (
+        (rule.name, p.uses)
+        for rule in grammar.rules
+        for p in rule.productions
+        if len(p.uses) == len(p.symbols)
+    )
+    return set(_levels(silent))
 
-    `cost` gets the costs of the rules that a production uses, and must be no less than any of them.
-    This is Knuth's generalisation of Dijkstra's algorithm; ties go to the earlier production.
-    """
-    choices = [(rule.name, p, p.uses) for rule in grammar.rules for p in rule.productions]
-    waiting = [len(used) for *_, used in choices]
+
+def _levels(ways: Iterable[tuple[str, tuple[str, ...]]]) -> dict[str, int]:
+    """The fewest levels in which each rule can finish, given the rules that each way needs."""
+    needs = list(dict.fromkeys(ways))
+    waiting = [len(used) for _, used in needs]
     users = defaultdict(list)
-    for index, (*_, used) in enumerate(choices):
+    for index, (_, used) in enumerate(needs):
         for name in used:
             users[name].append(index)
-    ready = [(cost(p, []), index) for index, (_, p, used) in enumerate(choices) if not used]
-    heapq.heapify(ready)
-    best: dict[str, tuple[int, Production]] = {}
-    while ready and len(best) < len(grammar.rules):
-        value, index = heapq.heappop(ready)
-        name, production, _ = choices[index]
-        if name in best:
-            continue
-        best[name] = value, production
-        for user in users[name]:
-            waiting[user] -= 1
-            owner, production, used = choices[user]
-            if not waiting[user] and owner not in best:
-                heapq.heappush(ready, (cost(production, [best[n][0] for n in used]), user))
-    return best
+    depths = {name: 1 for name, used in needs if not used}
+    order = list(depths)
+    for name in order:
+        for index in users[name]:
+            waiting[index] -= 1
+            if not waiting[index] and (owner := needs[index][0]) not in depths:
+                depths[owner] = depths[name] + 1
+                order.append(owner)
+    return depths
 
 
 def bottom_up(graph: Graph) -> list[str]:
@@ -104,15 +100,17 @@ def unbounded(grammar: Grammar) -> set[str]:
 def cycles(graph: Graph) -> list[set[str]]:
     """The groups of rules that lead back to themselves through one another."""
     acyclic = set(bottom_up(graph))
-    edges = [(name, used) for name in graph if name not in acyclic for used in graph[name]]
-    if not edges:
-        return []
-    network = nx.DiGraph(edges)
-    return [
-        group
-        for group in nx.strongly_connected_components(network)
-        if len(group) > 1 or any(network.has_edge(name, name) for name in group)
-    ]
+    core = {
+        name: [other for other in used if other not in acyclic]
+        for name, used in graph.items()
+        if name not in acyclic
+    }
+    if len(core) > _FEW_RULES:
+        groups = nx.strongly_connected_components(nx.DiGraph(core))
+        return [group for group in groups if len(group) > 1 or group <= set(core[min(group)])]
+    ahead = {name: distances(core, used) for name, used in core.items()}
+    mutual = (frozenset(other for other in ahead[name] if name in ahead[other]) for name in core)
+    return [set(group) for group in dict.fromkeys(mutual) if group]
 
 
 def recursive(grammar: Grammar) -> set[str]:
@@ -124,6 +122,12 @@ def is_finite(grammar: Grammar) -> bool:
     """Whether the language is finite: no cycle that the start rule reaches adds any text."""
     graph = uses(grammar)
     live = distances(graph, [grammar.start])
+    for name in live:
+        # The usual case needs no search for cycles.
+        if name in graph[name] and any(
+            name in p.uses and len(p.symbols) > len(p.uses) for p in grammar[name].productions
+        ):
+            return False
     users: dict[str, list[str]] = {name: [] for name in graph}
     for name, used in graph.items():
         for other in used:
@@ -147,13 +151,41 @@ def is_finite(grammar: Grammar) -> bool:
 
 
 def shortest(grammar: Grammar) -> dict[str, tuple[int, Production]]:
-    """The length of each productive rule's shortest sentence, and the production that starts it."""
-    return cheapest(grammar, lambda production, lengths: own_length(production) + sum(lengths))
+    """The length of each productive rule's shortest sentence, and the production that starts it.
+
+    This is Knuth's generalisation of Dijkstra's algorithm; ties go to the earlier production.
+    """
+    choices = [(rule.name, p) for rule in grammar.rules for p in rule.productions]
+    lengths = [own_length(production) for _, production in choices]
+    waiting = [len(production.uses) for _, production in choices]
+    users = defaultdict(list)
+    for index, (_, production) in enumerate(choices):
+        for name in production.uses:
+            users[name].append(index)
+    ready = [(lengths[index], index) for index, count in enumerate(waiting) if not count]
+    heapq.heapify(ready)
+    best: dict[str, tuple[int, Production]] = {}
+    while ready and len(best) < len(grammar.rules):
+        length, index = heapq.heappop(ready)
+        name, production = choices[index]
+        if name in best:
+            continue
+        best[name] = length, production
+        for user in users[name]:
+            waiting[user] -= 1
+            lengths[user] += length
+            if not waiting[user] and choices[user][0] not in best:
+                heapq.heappush(ready, (lengths[user], user))
+    return best
 
 
 def own_length(production: Production) -> int:
     """The least number of characters that a production writes, apart from the rules it uses."""
-    return sum(len(least_text(s)) for s in production.symbols if not isinstance(s, NonTerminal))
+    length = 0
+    for symbol in production.symbols:
+        if not isinstance(symbol, NonTerminal):
+            length += len(least_text(symbol))
+    return length
 
 
 def least_text(symbol: Symbol) -> str:

@@ -51,17 +51,18 @@ def check(
     codon_values: int | None = None,
 ) -> Report:
     """The keywords are those of `load`. A faulty or unreadable file gives a report, too."""
+    name = reader.display_name(path)
     try:
         source = reader.fetch(path, dialect)
         grammar, found = reader.read(source, params=params, start=start, blocks=blocks)
     except GrammarError as error:
-        return Report(str(path), list(error.diagnostics))
+        return Report(name, list(error.diagnostics))
     except FileError as error:
-        return Report(str(path), [Diagnostic(str(error), code="unreadable")])
+        return Report(name, [Diagnostic(str(error), code="unreadable")])
     grammar = replace(grammar, dialect=dialect)
     found += lint.warnings(grammar) + portability.warnings(grammar)
     found += _too_wide(grammar, codon_values or usual_codon_values(grammar))
-    return Report(str(path), in_file_order(found), None if errors_among(found) else grammar)
+    return Report(name, in_file_order(found), None if errors_among(found) else grammar)
 
 
 def _too_wide(grammar: Grammar, codon_values: int) -> list[Diagnostic]:

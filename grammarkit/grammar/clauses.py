@@ -77,16 +77,16 @@ class ClauseReader:
                 self._check_line(previous, part)
             if part.type == "STRAY":
                 self._report_stray(part)
-            elif part.type == "TEXT":
-                if previous.type == "TEXT" and self._dialect.continuation == "anything":
+            elif part.type == "TEXTS":
+                if previous.type == "TEXTS" and self._dialect.continuation == "anything":
                     self._findings.warn(
                         "missing-bar",
-                        span_of(part),
+                        next(syntax.spans_in(part, self._text, self._dialect)),
                         "the comment before this text makes it a new alternative",
                         "put a bar before it, or move the comment",
                     )
                 found = True
-                yield self._alternative(part)
+                yield from map(self._alternative, syntax.spans_in(part, self._text, self._dialect))
             elif previous.type in ("HEAD", "BAR"):
                 yield from self._empty(previous, part)
             previous = part
@@ -109,21 +109,20 @@ class ClauseReader:
             self._findings.warn(
                 "empty-alternative",
                 span_of(bar),
-                "an empty alternative is dropped, as in PonyGE2",
-                'write "" for the empty string, or remove the bar',
+                "an empty alternative is dropped, as in PonyGE2; GRAPE, libGE and SGE keep it",
+                'write "" for the empty string, remove the bar, or give your tool with --dialect',
             )
 
     def _nothing_after(self, token: Token) -> Alternative:
         span = Span(span_of(token).end, span_of(token).end)
         return Alternative(span, (Production((), span),))
 
-    def _alternative(self, token: Token) -> Alternative:
-        span = span_of(token)
-        if self._dialect.has_ranges and (found := _RANGE.match(token)):
-            if found.end() < len(token):
+    def _alternative(self, span: Span) -> Alternative:
+        if self._dialect.has_ranges and (found := _RANGE.match(self._text, *span)):
+            if found.end() < span.end:
                 self._findings.warn(
                     "ignored-text",
-                    Span(span.start + found.end(), span.end),
+                    Span(found.end(), span.end),
                     f"text after {found[0]} is ignored",
                     "give the range a rule of its own, and use that rule here",
                 )

@@ -3,6 +3,7 @@
 import bisect
 from collections import deque
 from collections.abc import Iterator
+from functools import cached_property
 
 from grammarkit.grammar import analysis
 from grammarkit.grammar.ir import Choice, Grammar, Production
@@ -20,13 +21,13 @@ class Depths:
         self._to_use: dict[str, dict[str, int]] = {name: {} for name in self._graph}
         for rule in grammar.rules:
             needs = self._to_use[rule.name]
-            for production in rule.productions if self._graph[rule.name] else ():
+            for production in [p for p in rule.productions if p.uses]:
                 depth = self.of_production(production)
                 for name in production.uses:
                     needs[name] = min(depth, needs.get(name, depth))
 
     def of_production(self, production: Production) -> int:
-        return 1 + max([self.of_rule[name] for name in production.uses], default=0)
+        return 1 + max(map(self.of_rule.__getitem__, production.uses)) if production.uses else 1
 
     def maximum(self) -> int | None:
         """The depth of the deepest derivation, or None if there is no deepest."""
@@ -35,25 +36,35 @@ class Depths:
             deepest[name] = 1 + max((deepest[used] for used in self._graph[name]), default=0)
         return deepest.get(self._grammar.start)
 
+    @cached_property
+    def _cycle_of(self) -> dict[str, set[str]]:
+        return {name: group for group in analysis.cycles(self._graph) for name in group}
+
+    def recurses(self, choice: Choice) -> bool:
+        """Whether a production can lead back to its own rule."""
+        return not self._cycle_of.get(choice.rule, set()).isdisjoint(choice.production.uses)
+
+    @cached_property
     def to_recurse(self) -> dict[str, int]:
         """For each recursive rule, the least depth of a production that can lead back to it."""
         return {
             name: min(depth for used, depth in self._to_use[name].items() if used in group)
-            for group in analysis.cycles(self._graph)
-            for name in group
+            for name, group in self._cycle_of.items()
         }
 
-    def recursive(self, to_recurse: dict[str, int]) -> int | None:
+    def recursive(self) -> int | None:
         """The least depth limit under which any sentence can use a recursive production."""
 
         def allows_recursion(limit: int) -> bool:
             room = self._room(limit)
-            return any(room.get(name, 0) >= depth for name, depth in to_recurse.items())
+            return any(left >= self.to_recurse.get(name, left + 1) for name, left in room.items())
 
-        limits = range(2 * len(self._graph) + 2)
-        if not to_recurse or not allows_recursion(limits[-1]):
+        if self.to_recurse.keys().isdisjoint(analysis.reachable(self._grammar)):
             return None
-        return bisect.bisect(limits, False, lo=self.minimum, key=allows_recursion)
+        low = high = self.minimum
+        while not allows_recursion(high):
+            low, high = high, 2 * high
+        return bisect.bisect(range(high), False, lo=low, key=allows_recursion)
 
     def beyond(self, limit: int) -> Iterator[Choice]:
         """The productions that some sentence uses, but none of depth `limit` or less."""

@@ -6,7 +6,7 @@ from typing import Literal
 from grammarkit.errors import SettingsError
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Dialect:
     """The patterns are regular expressions; `functions` are templates over their operands."""
 
@@ -27,6 +27,18 @@ class Dialect:
     @property
     def head(self) -> str:
         return _head(self.name, across_lines=self.continuation == "anything")
+
+    @property
+    def plain_bar(self) -> str:
+        """A bar with nothing round it but layout that the tool accepts, and text after it."""
+        before = r"[ \t]*+" if self.continuation == "nothing" else r"\s*+"
+        after = r"\s*+" if self.continuation == "anything" else r"[ \t]*+"
+        return rf"{before}\|{after}(?!\s|{LINE_JOIN}|{self.head})"
+
+    @property
+    def texts(self) -> str:
+        """Alternatives between plain bars. As one token, a long list costs Lark nothing."""
+        return rf"{self.text}(?:{self.plain_bar}{self.text})*+"
 
 
 def _head(name: str, *, across_lines: bool = True) -> str:

@@ -17,8 +17,12 @@ class ProductionFigures(NamedTuple):
     text: str
     role: Role
     weight: int
+    recursive: bool
     minimum_depth: int
     within_limit: bool
+
+
+_PRODUCTION_KEYS = ["class" if key == "role" else key for key in ProductionFigures._fields]
 
 
 class RuleFigures(NamedTuple):
@@ -37,6 +41,7 @@ class RuleFigures(NamedTuple):
 @dataclass(frozen=True)
 class Figures:
     start: str
+    dialect: str | None
     rules: list[RuleFigures]
     open_parameters: tuple[str, ...]
     assumed_parameter: str | None
@@ -61,6 +66,7 @@ class Figures:
     def as_json(self) -> dict[str, Any]:
         return {
             "start": self.start,
+            "dialect": self.dialect,
             "rule_count": len(self.rules),
             "production_count": self.production_count,
             "open_parameters": self.open_parameters,
@@ -81,7 +87,7 @@ class Figures:
 
 
 def _production_json(production: ProductionFigures) -> dict[str, Any]:
-    return {"class" if key == "role" else key: value for key, value in production._asdict().items()}
+    return dict(zip(_PRODUCTION_KEYS, production, strict=True))
 
 
 def odds_as_json(found: odds.Odds) -> dict[str, Any]:
@@ -114,7 +120,7 @@ def figures(
     codons = odds.codon_policy(grammar, codons)
     values = codon_values or usual_codon_values(grammar)
     depths, classes, live = Depths(grammar), roles(grammar), analysis.reachable(grammar)
-    to_recurse, too_deep = depths.to_recurse(), set(depths.beyond(depth_limit))
+    too_deep = set(depths.beyond(depth_limit))
 
     def of_rule(rule: Rule) -> RuleFigures:
         productions = []
@@ -122,8 +128,9 @@ def figures(
             choice = Choice(rule.name, production)
             fits = rule.name in live and not (too_deep and choice in too_deep)
             depth = depths.of_production(production)
+            text, recursive = str(production), depths.recurses(choice)
             productions.append(
-                ProductionFigures(str(production), classes[choice], weight, depth, fits)
+                ProductionFigures(text, classes[choice], weight, recursive, depth, fits)
             )
         count = None if any(map(ranges.parameter_of, rule.productions)) else len(rule.productions)
         return RuleFigures(
@@ -131,7 +138,7 @@ def figures(
             count,
             rule.name in live,
             depths.of_rule[rule.name],
-            to_recurse.get(rule.name),
+            depths.to_recurse.get(rule.name),
             sum(len(p.uses) for p in rule.productions) / len(rule.productions),
             codon_bias(count, values) if count else None,
             productions,
@@ -139,11 +146,12 @@ def figures(
 
     return Figures(
         grammar.start,
+        grammar.dialect,
         [of_rule(rule) for rule in grammar.rules],
         ranges.open_parameters(grammar),
         ranges.weighing_parameter(grammar),
         depths.minimum,
-        depths.recursive(to_recurse),
+        depths.recursive(),
         depths.maximum(),
         depth_limit,
         codons,

@@ -4,12 +4,26 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from grammarkit.grammar import odds
-from grammarkit.grammar.figures import Figures, RuleFigures
-from grammarkit.grammar.report import WIDTH, Line, clipped, counted, listing, percent, table
+from grammarkit.grammar.figures import Figures, ProductionFigures, RuleFigures
+from grammarkit.grammar.report import WIDTH, Line, Style, clipped, counted, listing, percent, table
 
 _MOST_RULES = 60
 _LISTING_LINES = 3
 _LABEL = 13
+_CLASS = 17
+_COLUMNS = (
+    "rule",
+    "alternatives",
+    "recursive",
+    "min depth",
+    "to recurse",
+    "children",
+    "codon bias",
+)
+_LEGEND = (
+    "recursive: alternatives that can lead back to the rule; to recurse: the depth they need",
+    "children: rules used per alternative; codon bias: first alternative's lead over the last",
+)
 
 
 def lines(figures: Figures, *, complete: bool = False) -> Iterator[Line]:
@@ -19,7 +33,7 @@ def lines(figures: Figures, *, complete: bool = False) -> Iterator[Line]:
     rules = figures.rules if complete else figures.rules[:_MOST_RULES]
     header, *rows = table(
         [
-            ("rule", "alternatives", "min depth", "recursive at", "children", "codon bias"),
+            _COLUMNS,
             *map(_row, rules),
         ]
     )
@@ -27,6 +41,9 @@ def lines(figures: Figures, *, complete: bool = False) -> Iterator[Line]:
     yield [(f"  {header}", "bold")]
     for rule, row in zip(rules, rows, strict=True):
         yield [(f"  {row}", None if rule.reachable else "dim")]
+    yield []
+    for line in _LEGEND:
+        yield [(f"  {line}", "dim")]
     yield []
     for rule in rules:
         yield [(f"  {clipped(rule.name, WIDTH)}", "bold")]
@@ -50,7 +67,17 @@ def _facts(figures: Figures) -> Iterator[tuple[str, str]]:
     if figures.odds.median_codons is not None:
         chance += f", using a median of {figures.odds.median_codons}"
     yield "mapping", chance
-    yield "codons", f"{figures.codons}, with {figures.codon_values:,} values"
+    if figures.odds.chance < 0.5 and not figures.language.finite:
+        yield "", "most run out of codons; more alternatives that end would raise this"
+    spends = (
+        "every rule spends one"
+        if figures.codons == "eager"
+        else "a rule with one alternative spends none"
+    )
+    policy = f"{figures.codons} (a rule with one alternative spends {spends})"
+    yield "codons", f"{figures.codon_values:,} values, {policy}"
+    if figures.dialect is None:
+        yield "dialect", "the default; --dialect gives your own tool's reading and codons"
     for parameter in figures.open_parameters:
         taken = f" (the odds take it as {odds.ASSUMED_RANGE})" * (
             parameter == figures.assumed_parameter
@@ -76,6 +103,7 @@ def _row(rule: RuleFigures) -> tuple[str, ...]:
     return (
         clipped(rule.name, 30),
         f"{rule.alternatives:,}" if rule.alternatives else "open",
+        _share(rule, [p for p in rule.productions if p.recursive]) if rule.recursive_depth else "-",
         str(rule.minimum_depth),
         str(rule.recursive_depth or "-"),
         f"{rule.children:.2f}",
@@ -83,15 +111,29 @@ def _row(rule: RuleFigures) -> tuple[str, ...]:
     )
 
 
+def _share(rule: RuleFigures, productions: list[ProductionFigures]) -> str:
+    """The chance that the rule chooses one of these productions."""
+    weight = sum(production.weight for production in productions)
+    if rule.alternatives is None:
+        return "100%" if len(productions) == len(rule.productions) else "?"
+    if weight == rule.alternatives:
+        return "100%"
+    share = weight / rule.alternatives
+    return "<1%" if share < 0.01 else ">99%" if share > 0.99 else f"{share:.0%}"
+
+
 def _productions(rule: RuleFigures, complete: bool) -> Iterator[Line]:
-    groups: dict[str, list[str]] = defaultdict(list)
+    groups: dict[str, list[ProductionFigures]] = defaultdict(list)
     for production in rule.productions:
-        weight = f" (x{production.weight})" if production.weight > 1 else ""
-        groups[production.role].append(production.text + weight)
-    if rule.reachable:
-        groups["too deep"] = [p.text for p in rule.productions if not p.within_limit]
-    for label, texts in groups.items():
-        shown = listing(texts, WIDTH - _LABEL - 2, None if complete else _LISTING_LINES)
-        for index, line in enumerate(shown if texts else []):
-            heading = f"    {'' if index else label:<{_LABEL - 2}}"
-            yield [(heading, "yellow" if label == "too deep" else "dim"), (line, None)]
+        groups[production.role].append(production)
+    if rule.reachable and (too_deep := [p for p in rule.productions if not p.within_limit]):
+        groups["too deep"] = too_deep
+    for label, group in groups.items():
+        texts = [f"{p.text} (x{p.weight})" if p.weight > 1 else p.text for p in group]
+        if label == "too deep" and len(group) == len(rule.productions):
+            texts = ["the whole rule"]
+        style: Style = "yellow" if label == "too deep" else "dim"
+        heading = f"{label:<10} {_share(rule, group):>4}"
+        for line in listing(texts, WIDTH - _CLASS - 4, None if complete else _LISTING_LINES):
+            yield [(f"    {heading:<{_CLASS}}", style), (line, None)]
+            heading = ""

@@ -1,6 +1,5 @@
 """Laying a file out canonically. Each alternative keeps its own spelling, and comments stay."""
 
-import re
 from collections.abc import Iterator
 
 from lark import Token
@@ -77,14 +76,23 @@ def _cells(
                 owner.beside = part.strip()
             else:
                 owner.below.append(part.strip())
-        elif cell.text and previous.type == "COMMENT":
-            cells.append(Cell(str(part)))
         else:
-            # What an unclosed quote joins stays joined, for the tools that take it as text.
-            joint = text[span_of(previous).end : span_of(part).start] if cell.text else ""
-            cell.text += joint + (re.sub(r"\s+", " ", part) if dialect.key == "grape" else part)
+            first, *others = _texts(text, part, dialect)
+            if not cell.text:
+                cell.text = first
+            elif previous.type == "COMMENT":
+                cells.append(Cell(first))
+            else:
+                # What an unclosed quote joins stays joined, for the tools that take it as text.
+                cell.text += text[span_of(previous).end : span_of(part).start] + first
+            cells += map(Cell, others)
         previous = part
     yield from cells
+
+
+def _texts(text: str, part: Token, dialect: dialects.Dialect) -> list[str]:
+    texts = [text[start:end] for start, end in syntax.spans_in(part, text, dialect)]
+    return [" ".join(found.split()) for found in texts] if dialect.key == "grape" else texts
 
 
 def _is_beside(text: str, before: Token, comment: Token) -> bool:

@@ -56,22 +56,28 @@ class Production:
 
     symbols: tuple[Symbol, ...]
     span: Span | None = field(default=None, compare=False, repr=False)
+    # The names of the rules used, in order, with repeats.
+    uses: tuple[str, ...] = field(init=False, compare=False, repr=False)
+
+    def __post_init__(self) -> None:
+        names = [symbol.name for symbol in self.symbols if isinstance(symbol, NonTerminal)]
+        object.__setattr__(self, "uses", tuple(names))
 
     @classmethod
     def of(cls, symbols: Iterable[Symbol], span: Span | None = None) -> Self:
         """Join neighbouring terminals and drop empty ones, so that equal text compares equal."""
         joined: list[Symbol] = []
-        for is_text, run in itertools.groupby(symbols, lambda s: isinstance(s, Terminal)):
-            if not is_text:
-                joined.extend(run)
-            elif text := "".join(s.text for s in run if isinstance(s, Terminal)):
-                joined.append(Terminal(text))
+        run: list[Terminal] = []
+        for symbol in (*symbols, None):
+            if isinstance(symbol, Terminal):
+                run += [symbol] if symbol.text else []
+                continue
+            if run:
+                joined += run if len(run) == 1 else [Terminal("".join([s.text for s in run]))]
+                run = []
+            if symbol:
+                joined.append(symbol)
         return cls(tuple(joined), span)
-
-    @property
-    def uses(self) -> tuple[str, ...]:
-        """The names of the rules used, in order, with repeats."""
-        return tuple(symbol.name for symbol in self.symbols if isinstance(symbol, NonTerminal))
 
     def __str__(self) -> str:
         return writer.production_text(self)
@@ -149,6 +155,15 @@ class Grammar:
     @cached_property
     def by_name(self) -> frozendict[str, Rule]:
         return frozendict({rule.name: rule for rule in self.rules})
+
+    @cached_property
+    def graph(self) -> frozendict[str, tuple[str, ...]]:
+        """The defined rules that each rule uses, without repeats."""
+        defined = self.by_name.__contains__
+        return frozendict(
+            (rule.name, tuple(filter(defined, dict.fromkeys([*p.uses for p in rule.productions]))))
+            for rule in self.rules
+        )
 
     def __getitem__(self, name: str) -> Rule:
         return self.by_name[name]

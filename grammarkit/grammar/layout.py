@@ -10,7 +10,7 @@ WIDTH = 88
 _SHORT = 8
 
 
-@dataclass
+@dataclass(slots=True)
 class Cell:
     """An alternative's text, with the comment beside it and those on the lines below it."""
 

@@ -1,5 +1,6 @@
 """What makes a grammar ill formed, and what is merely suspicious."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection
 lazy import difflib
@@ -24,8 +25,9 @@ def errors(grammar: Grammar, *, excused: Collection[str] = ()) -> list[Diagnosti
         message = f"the start rule {grammar.start} is not defined"
         findings.error("undefined", None, message, "define it, or start from another rule")
     undefined: dict[str, NonTerminal] = {}
-    for symbol in [*p.symbols for rule in grammar.rules for p in rule.productions]:
-        if isinstance(symbol, NonTerminal) and symbol.name not in grammar:
+    defined = grammar.by_name
+    for symbol in [*p.symbols for rule in grammar.rules for p in rule.productions if p.uses]:
+        if isinstance(symbol, NonTerminal) and symbol.name not in defined:
             undefined.setdefault(symbol.name, symbol)
     for count, (name, use) in enumerate(undefined.items()):
         if name not in excused:
@@ -38,6 +40,10 @@ def errors(grammar: Grammar, *, excused: Collection[str] = ()) -> list[Diagnosti
 
 
 def _remedy_for_undefined(grammar: Grammar, name: str) -> str:
+    if bounds := re.fullmatch(r"<GECodonValue[\[({](\d+), ?(\d+)[])}]>", name):
+        return f"this is GEVA's; write <GECodonValue-{bounds[1]}+{bounds[2]}>, with --dialect libge"
+    if name.startswith("<GE_GENERATE:"):
+        return "a fork of PonyGE2 fills this in from its data; write its values as a rule"
     if name.startswith("<GECodonValue"):
         return "libGE has <GECodonValue> and <GECodonValue-LOW+HIGH>: use --dialect libge"
     # Comparing is slow, so in a huge grammar only the names closest in spelling take part.
@@ -94,14 +100,16 @@ def warnings(grammar: Grammar) -> list[Diagnostic]:
 
 
 def _find_self_deriving(grammar: Grammar, findings: Findings) -> None:
-    nullable = {name for name, (length, _) in analysis.shortest(grammar).items() if not length}
+    nullable = analysis.nullable(grammar)
     # The rules that a rule can become with no text beside them, and by which production.
     becomes: dict[str, dict[str, Production]] = defaultdict(dict)
     for rule in grammar.rules:
         for production in rule.productions:
             used = production.uses
+            if len(used) < len(production.symbols):
+                continue
             solid = [name for name in used if name not in nullable]
-            if len(used) == len(production.symbols) and len(solid) <= 1:
+            if len(solid) <= 1:
                 for name in solid or used:
                     becomes[rule.name].setdefault(name, production)
     graph = {name: [n for n in becomes[name] if n in grammar] for name in grammar.by_name}

@@ -15,10 +15,15 @@ _SIGNS = frozendict(
     sge=r"\\eb|(?<!\\)\\[lg]e?(?![A-Za-z])|\b_(?:div|log|exp|sqrt|inv)_\b|\bprotdiv\b",
     libge=r"""<GECodonValue[-+\d]*>|(?<!\\)\\(?:[<>]|'(?=\w)|"(?=\w)|(?=[\r\n]))""",
     ponyge2=r"GE_RANGE:\w+|\bx\[:, ?",
-    grape=r"\b(?:(?:and|or|not|nand|nor|if)_|greater_than_or_equal|less_than_or_equal)(?=\()",
+    grape=r"\b(?:(?:and|or|not|nand|nor|if)_|(?:greater|less)_than_or_equal)(?=\()"
+    r"|(?<![\w.<-])mul\b(?=[\s\S]{0,200}?\bpdiv\b)",
 )
 # Quotes that belong to the program being evolved: `8'h0`, `x['age']`, `f(kind='a')`.
-_OUTPUT_QUOTES = re.compile(r"""\b\d+'[bdho](?=[\w<])|\w[\[(=]'\w+'[]),]|\w[\[(=]"\w+"[]),]""")
+# Whatever else is quoted is matched too, so that nothing inside it counts.
+_OUTPUT_QUOTES = re.compile(
+    r"""(?P<sign>\b\d++'[bdho](?=[\w<])|\w(?:[\[(]|, ?| ?[=!]?= ?)(['"])\w++\2(?=[]),;]))|"""
+    + dialects.QUOTED
+)
 _COMMENT_LINE = re.compile(r"(?<![^\r\n])[ \t]*#[^\r\n]*")
 _SHOWN = 60
 
@@ -50,11 +55,14 @@ def warnings(grammar: Grammar) -> list[Diagnostic]:
 
 def _evidence(grammar: Grammar, source: Source) -> Iterator[tuple[str, str]]:
     text = _COMMENT_LINE.sub("", source.text)
+    is_ponyge2 = re.search(_SIGNS["ponyge2"], text)
     for key, pattern in _SIGNS.items():
-        if found := re.search(pattern, text):
+        if (found := re.search(pattern, text)) and not (key == "grape" and is_ponyge2):
             yield key, f"it has {found[0].strip()}"
-    if source.dialect in (None, "ponyge2") and not re.search(_SIGNS["ponyge2"], text):
-        if found := _OUTPUT_QUOTES.search(text):
+    if source.dialect in (None, "ponyge2") and not is_ponyge2:
+        has_quotes = "'" in text or '"' in text
+        quotes = _OUTPUT_QUOTES.finditer(text if has_quotes else "")
+        if found := next((quote for quote in quotes if quote["sign"]), None):
             yield "grape", f"the quotes in {found[0]} look like output"
         elif name := _quoted_name(grammar):
             yield "grape", f"{name} is used only inside quotes"

@@ -23,8 +23,8 @@ def parameter_of(production: Production) -> str | None:
 
 def open_parameters(grammar: Grammar) -> tuple[str, ...]:
     """The parameters that still need a value, in order of first use."""
-    names = (parameter_of(p) for rule in grammar.rules for p in rule.productions)
-    return tuple(dict.fromkeys(filter(None, names)))
+    symbols = [*p.symbols for rule in grammar.rules for p in rule.productions if not p.uses]
+    return tuple({s.parameter: None for s in symbols if isinstance(s, OpenRange)})
 
 
 def weighing_parameter(grammar: Grammar) -> str | None:
@@ -35,6 +35,8 @@ def weighing_parameter(grammar: Grammar) -> str | None:
 
 def bind(grammar: Grammar, params: Mapping[str, int]) -> Grammar:
     """Expand each open range whose parameter is given. Other parameters are ignored."""
+    if not params:
+        return grammar
     counts = {n: _checked(n, params[n]) for n in open_parameters(grammar) if n in params}
     if not counts:
         return grammar

@@ -111,7 +111,11 @@ def fetch(path: PathLike, dialect: str | None = None) -> Source:
             nearest = difflib.get_close_matches(name, known, n=1)
             hint = f"did you mean {nearest[0]}?" if nearest else f"those are {', '.join(known)}"
             raise FileError(f"{name} is neither a file nor a bundled grammar; {hint}")
-    return Source("<stdin>" if name == "-" else name, read_text(name, limit=LARGEST_FILE), dialect)
+    return Source(display_name(name), read_text(name, limit=LARGEST_FILE), dialect)
+
+
+def display_name(path: PathLike) -> str:
+    return "<stdin>" if path == "-" else str(path)
 
 
 def read(

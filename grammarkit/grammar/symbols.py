@@ -10,7 +10,11 @@ from grammarkit.grammar.findings import Findings
 from grammarkit.grammar.ir import CodonValue, NonTerminal, Production, Span, Symbol, Terminal
 from grammarkit.grammar.ranges import LARGEST_RANGE
 
-_PLAIN = re.compile(r"[\w()\[\].,+*/-]+", re.ASCII)
+# What reads alike in every dialect, as most alternatives do, and can skip the slower readers.
+_TEXT, _NAME = r"(?:[\w()\[\]{}.,;+*/%&!=^-]++|:(?!:)| (?! ))++", r"<(?!GECodonValue)\w{1,200}+>"
+_PLAIN = re.compile(_TEXT, re.ASCII)
+_PLAIN_WITH_NAMES = re.compile(rf"(?:{_TEXT}|{_NAME})++", re.ASCII)
+_PLAIN_PIECE = re.compile(r"(<\w++>)|[^<]++")
 _PYTHON_ESCAPE = re.compile(
     r"""\\(?:[\\'"abfnrtv]|[0-3][0-7]{2}|[0-7]{1,2}|\Z"""
     r"|x\w{0,2}|u\w{0,4}|U\w{0,8}|N(?:\{[\w -]*\})?)"
@@ -52,6 +56,8 @@ class SymbolReader:
             return Production((), span)
         if _PLAIN.fullmatch(text):
             return Production((Terminal(text),), span)
+        if _PLAIN_WITH_NAMES.fullmatch(text):
+            return Production(tuple(map(_plain, _PLAIN_PIECE.finditer(self._text, *span))), span)
         return Production.of(self._read(list(self._piece.finditer(self._text, *span))), span)
 
     def _ponyge2(self, pieces: list[re.Match[str]]) -> Iterator[Symbol]:
@@ -192,6 +198,10 @@ class SymbolReader:
                 "this ::= does not follow the name of a rule",
                 "start a rule with <name> ::=, with no blank in the name; quote ::= if it is text",
             )
+
+
+def _plain(piece: re.Match[str]) -> Symbol:
+    return _use(piece) if piece.lastindex else Terminal(piece[0])
 
 
 def _use(piece: re.Match[str]) -> NonTerminal:

@@ -1,4 +1,5 @@
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -25,6 +26,7 @@ def test_json_has_the_faults_and_figures_of_each_file(run):
         "text": "sin(<expr>)",
         "class": "function",
         "weight": 1,
+        "recursive": True,
         "minimum_depth": 4,
         "within_limit": True,
     }
@@ -57,6 +59,7 @@ def test_a_rule_wider_than_the_codons_draws_a_warning(run):
         (r"<op> ::= + | \eb_div_\eb", "sge"),
         ("<e> ::= and_(<e>,  <e>) | x", "grape"),
         ("<e> ::= 8'h0 | 8'h1x", "grape"),
+        ("<e> ::= 'lda' <f>\n<f> ::= mul | pdiv", "grape"),
         ("<e> ::= x['age'] | 1", "grape"),
         ('<e> ::= "<f>"\n<f> ::= 1', "grape"),
         (r'<e> ::= "a \<= b"', "libge"),
@@ -79,5 +82,41 @@ def test_what_ponyge2_would_trip_over_draws_a_warning(run, text, expected):
     assert expected in run("check", "-", stdin=text).err
 
 
-def test_a_file_that_reads_alike_in_its_own_tool_draws_none(run):
-    assert run("check", "-", stdin="<e> ::= and_(<e>,<e>) | x[0]").err == ""
+@pytest.mark.parametrize(
+    "text",
+    [
+        "<e> ::= and_(<e>,<e>) | x[0]",
+        """<e> ::= "q = 3'b000;" | 'f("a")' """,
+        """<e> ::= p["'"open"'"] | 1""",
+        "<e> ::= mul(<e>, 'a') | pdiv(<e>, x[:, 0]) | 1",
+    ],
+)
+def test_a_file_that_reads_alike_in_its_own_tool_draws_none(run, text):
+    assert run("check", "-", stdin=text).err == ""
+
+
+def test_the_report_gives_each_class_its_share_of_the_rule(run):
+    out = run("check", "-", stdin="<e> ::= <e>+<e> | <e>+<e> | <e>*<e> | sin(<e>) | x").out
+    assert out.startswith("<stdin>: no faults")
+    assert "arithmetic  60%  <e>+<e> (x2) | <e>*<e>" in out
+    assert re.search(r"<e> +5 +80% +1 +2 +1\.40 +2\.0%", out)
+    assert "most run out of codons" in out
+
+
+def test_version_1_of_the_json_stays_as_it_is(run):
+    sample = Path(__file__).parents[1] / "formats" / "check-1.json"
+    out = run("check", "-", "--json", stdin="<s> ::= (<s>) | x\n<t> ::= y").out
+    assert json.loads(out) == json.loads(sample.read_text())
+
+
+def test_the_pre_commit_hooks_run_on_several_files(run):
+    hooks = (Path(__file__).parents[2] / ".pre-commit-hooks.yaml").read_text()
+    checking, formatting = (entry.split() for entry in re.findall("entry: grammarkit (.*)", hooks))
+    Path("good.bnf").write_text("<s>::=a|b")
+    Path("bad.bnf").write_text("<s> ::= <t>")
+    assert run(*checking, "good.bnf") == (0, "", "")
+    for hook in (checking, formatting):
+        status, _, err = run(*hook, "bad.bnf", "good.bnf")
+        assert status == 1
+        assert "bad.bnf:1:9: error" in err
+    assert Path("good.bnf").read_text() == "<s> ::= a | b\n"

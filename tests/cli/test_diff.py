@@ -35,3 +35,10 @@ def test_all_lists_what_is_otherwise_summarised(run):
     words = "diff", "a.bnf", "-"
     assert "  - 37 " not in run(*words, stdin="<s> ::= 0").out
     assert "  - 37 " in run(*words, "--all", stdin="<s> ::= 0").out
+
+
+def test_version_1_of_the_json_stays_as_it_is(run):
+    sample = Path(__file__).parents[1] / "formats" / "diff-1.json"
+    Path("old.bnf").write_text("<s> ::= a | b | c")
+    out = run("diff", "old.bnf", "-", "--json", stdin="<s> ::= a | a | <t>\n<t> ::= b").out
+    assert json.loads(out) == json.loads(sample.read_text())

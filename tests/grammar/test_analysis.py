@@ -28,12 +28,33 @@ def choices_within(grammar, name, depth):
 
 @given(SMALL)
 def test_graph_facts_agree_with_networkx(grammar):
-    graph = nx.DiGraph(analysis.uses(grammar))
+    graph = nx.DiGraph(dict(grammar.graph))
     closure = nx.transitive_closure(graph)
     on_cycle = set(nx.nodes_with_selfloops(closure))
     assert analysis.reachable(grammar) == {grammar.start, *closure[grammar.start]}
     assert analysis.recursive(grammar) == on_cycle
     assert analysis.unbounded(grammar) == {name for name in graph if on_cycle & set(closure[name])}
+
+
+@given(grammars(PLAIN_TEXT))
+def test_small_and_large_graphs_give_the_same_cycles(grammar):
+    # The tail can reach a cycle, and so makes the graph count as large.
+    tail = {f"<t{n}>": [f"<t{min(n + 1, 149)}>"] for n in range(150)}
+    small, large = (analysis.cycles({**grammar.graph, **more}) for more in ({}, tail))
+    assert sorted(map(sorted, [*small, {"<t149>"}])) == sorted(map(sorted, large))
+
+
+@given(grammars(PLAIN_TEXT))
+def test_minimum_and_recursive_depth_agree_with_a_search(grammar):
+    depths = Depths(grammar)
+    within = {limit: choices_within(grammar, grammar.start, limit) for limit in range(1, 6)}
+    assert depths.minimum == min(limit for limit, usable in within.items() if usable)
+    recursing = [
+        limit for limit, usable in within.items() if any(map(depths.recurses, usable or ()))
+    ]
+    assert min(recursing, default=6) == min(depths.recursive() or 6, 6)
+    lengths = analysis.shortest(grammar)
+    assert analysis.nullable(grammar) == {name for name in lengths if not lengths[name][0]}
 
 
 @given(SMALL, st.integers(1, 4))

@@ -5,9 +5,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import grammarkit as gk
-from grammarkit.grammar import ranges, reader
+from grammarkit.grammar import figures_text, ranges, reader
+from grammarkit.grammar.check import check
 from grammarkit.grammar.conversion import convert
 from grammarkit.grammar.dialects import DIALECTS
+from grammarkit.grammar.figures import figures
 from grammarkit.grammar.formatting import format_grammar
 from grammarkit.grammar.ir import CodonValue, NonTerminal, OpenRange, Source, Terminal
 
@@ -224,6 +226,18 @@ def test_any_text_is_refused_cleanly_or_survives_being_written(fragments, dialec
             except gk.GrammarError:
                 continue
             assert len(gk.parse(converted, dialect=target).rules) >= len(grammar.rules)
+
+
+@settings(max_examples=200)
+@given(st.lists(st.sampled_from(FRAGMENTS), max_size=20), st.sampled_from(list(DIALECTS)))
+def test_any_file_gets_a_report(tmp_path_factory, fragments, dialect):
+    path = tmp_path_factory.getbasetemp() / "any.bnf"
+    path.write_bytes("".join(fragments).encode())
+    report = check(path, dialect=dialect)
+    assert (report.grammar is None) == bool(report.count("error"))
+    if report.grammar:
+        assert list(figures_text.lines(figures(report.grammar)))
+        assert "Effect on the search" in str(gk.diff(report.grammar, "mixed"))
 
 
 @given(st.text() | st.binary().map(lambda b: b.decode("latin-1")), st.sampled_from(list(DIALECTS)))
