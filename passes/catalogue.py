@@ -37,6 +37,7 @@ ALIASES = frozendict(
     ln="log", plog="log", psqrt="sqrt", pdiv="div", inverse="inv", pow2="square", pow3="cube"
 )
 SIGNS = frozendict(add="+", sub="-", mul="*", div="/")
+_KNOWN = re.compile("|".join(f"(?P<{name}>{form})" for name, form in _PATTERNS.items()))
 _NOISE = re.compile(r"[\s()]|\b(np|numpy|math)\.")
 _OF_SGE = re.compile(r"_(div|exp|log|sqrt|inv)_|protdiv")
 _OF_NUMPY = re.compile(r"\b(pdiv|plog|rlog|psqrt)\b|x\[:,")
@@ -50,6 +51,7 @@ class Style(NamedTuple):
     module: str
     comma: str
     operand: str  # `({})` where an operand may be a bare sum, and `{}` where it cannot
+    is_guess: bool  # nothing in the grammar shows which tool it is for
 
     def spell(self, name: str) -> tuple[str, bool]:
         """A template over operands, and whether the tool has that function."""
@@ -80,7 +82,7 @@ class Style(NamedTuple):
 
 def style_of(grammar: Grammar, *, needs_brackets: bool) -> Style:
     """A grammar read with no dialect gives its tool away by the functions that it has."""
-    text = "\n".join(outline(choice.production) for choice in grammar.choices())
+    text = "\n".join(outline(p) for rule in grammar.rules for p in rule.productions)
     key = grammar.dialect
     if key is None and _OF_SGE.search(text):
         key = "sge"
@@ -89,14 +91,15 @@ def style_of(grammar: Grammar, *, needs_brackets: bool) -> Style:
     dialect = dialects.named(key)
     module = "math." if "math." in text and "np." not in dialect.functions["sin"] else ""
     comma = "," if re.search(r"#,\S", text) else ", "
-    return Style(dialect, module, comma, "({})" if needs_brackets else "{}")
+    is_guess = key is None and not _PLAIN.search(text)
+    return Style(dialect, module, comma, "({})" if needs_brackets else "{}", is_guess)
 
 
 def outline(production: Production) -> str:
-    return "".join(s.text if isinstance(s, Terminal) else "#" for s in production.symbols)
+    return "".join([s.text if isinstance(s, Terminal) else "#" for s in production.symbols])
 
 
 def function_in(text: str) -> str | None:
     """Which known function an outline applies, however it is spelled."""
-    bare = _NOISE.sub("", text).lower()
-    return next((name for name, form in _PATTERNS.items() if re.fullmatch(form, bare)), None)
+    found = _KNOWN.fullmatch(_NOISE.sub("", text).lower())
+    return found and found.lastgroup

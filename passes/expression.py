@@ -3,12 +3,14 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 from grammarkit.errors import Diagnostic, GrammarError
 from grammarkit.grammar import analysis
 from grammarkit.grammar.ir import Choice, Grammar, Production
-from grammarkit.grammar.roles import operator_rules, roles
+from grammarkit.grammar.memo import per_grammar
+from grammarkit.grammar.roles import operator_rules, role_of, roles
 from grammarkit.passes.naming import find_rule
 
 _NAMES_SHOWN = 8
@@ -29,11 +31,11 @@ class Expression:
     rule: str
     members: tuple[Member, ...]
 
-    @property
+    @cached_property
     def recursive(self) -> list[Member]:
         return [member for member in self.members if member.arity]
 
-    @property
+    @cached_property
     def endings(self) -> list[Member]:
         return [member for member in self.members if not member.arity]
 
@@ -42,23 +44,25 @@ def find_expression(
     grammar: Grammar, rule: str | None = None, *, prefer_arithmetic: bool = False
 ) -> Expression:
     """The named rule, or else the one rule whose operators take that same rule as an operand."""
-    found = list(_recursive_rules(grammar))
+    found = _recursive_rules(grammar)
     if rule is not None:
         name = find_rule(grammar, rule)
         return _usable(grammar, name, next((e for e in found if e.rule == name), None))
-    classes, operators = roles(grammar), operator_rules(grammar)
+    operators = operator_rules(grammar)
     reached = analysis.reachable(grammar)
     found = [expression for expression in found if expression.rule in reached]
     applying = [
         expression
         for expression in found
         if any(
-            classes[choice] in ("arithmetic", "function") or operators & {*choice.production.uses}
+            role_of(grammar, choice) in ("arithmetic", "function")
+            or operators & {*choice.production.uses}
             for choice, *_ in expression.recursive
         )
     ]
     ending = [expression for expression in applying if expression.endings]
-    if prefer_arithmetic:
+    if prefer_arithmetic and len(ending) > 1:
+        classes = roles(grammar)
         numeric = {rule for (rule, _), role in classes.items() if role == "arithmetic"} & operators
         ending = [
             expression
@@ -106,24 +110,29 @@ def _usable(grammar: Grammar, name: str, expression: Expression | None) -> Expre
     )
 
 
-def _recursive_rules(grammar: Grammar) -> Iterator[Expression]:
+@per_grammar
+def _recursive_rules(grammar: Grammar) -> list[Expression]:
     cycle_of = {name: cycle for cycle in analysis.cycles(analysis.uses(grammar)) for name in cycle}
     operands = {
         name
-        for rule, production in grammar.choices()
+        for rule, cycle in cycle_of.items()
+        for production in grammar[rule].productions
         if not is_alias(production)
         for name in production.uses
-        if name in cycle_of.get(rule, ())
+        if name in cycle
     }
-    for name in grammar.by_name:
-        if name in operands:
-            yield Expression(name, tuple(_members(grammar, name, cycle_of[name], operands)))
+    return [
+        Expression(name, tuple(_members(grammar, name, cycle_of[name], operands)))
+        for name in grammar.by_name
+        if name in operands
+    ]
 
 
 def _members(grammar: Grammar, name: str, cycle: set[str], operands: set[str]) -> Iterator[Member]:
-    def entries(rule: str, weight: int) -> list[tuple[Choice, int, int]]:
-        repeats = Counter(grammar[rule].productions)
-        return [(Choice(rule, p), weight, repeats[p]) for p in reversed(grammar[rule].productions)]
+    def entries(rule: str, weight: int) -> list[tuple[Choice, int, Counter[str]]]:
+        productions = grammar[rule].productions
+        repeats = Counter(p.uses[0] for p in productions if is_alias(p))
+        return [(Choice(rule, p), weight, repeats) for p in reversed(productions)]
 
     pending, opened = entries(name, 1), set()
     while pending:
@@ -133,7 +142,7 @@ def _members(grammar: Grammar, name: str, cycle: set[str], operands: set[str]) -
             yield Member(choice, sum(used in cycle for used in uses), weight)
         elif uses[0] not in opened:
             opened.add(uses[0])
-            pending += entries(uses[0], weight * repeats)
+            pending += entries(uses[0], weight * repeats[uses[0]])
 
 
 def _listed(expressions: list[Expression]) -> str:

@@ -1,5 +1,6 @@
 """Adding functions or productions to a grammar, in the structure and spelling that it has."""
 
+import logging
 import re
 import warnings
 from collections import Counter
@@ -14,10 +15,11 @@ from grammarkit.grammar.reader import parse_productions
 from grammarkit.grammar.roles import operator_rules
 from grammarkit.passes import catalogue
 from grammarkit.passes.base import Pass
-from grammarkit.passes.expression import Expression, find_expression
+from grammarkit.passes.expression import Expression, Member, find_expression
 from grammarkit.passes.naming import find_rule, split_rule
 from grammarkit.passes.restructure import Restructure, group_name
 
+_log = logging.getLogger("grammarkit")
 _PLAIN_CALL = re.compile(r"([\w.]+)\(\{0\}(?:, ?\{1\})?\)")
 _ENCLOSED = re.compile(r"[\w.#]*\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)")
 
@@ -62,35 +64,63 @@ class Extend(Pass):
         if rule and (not is_name or rule not in analysis.unbounded(grammar)):
             return _with_productions(grammar, rule, _parsed(grammar, text))
         if is_name:
-            rule = find_expression(grammar, rule, prefer_arithmetic=True).rule
-            for place, name in enumerate(names):
-                grammar = _with_function(grammar, rule, name, names[place + 1 :])
-            return grammar
+            expression = find_expression(grammar, rule, prefer_arithmetic=True)
+            return _with_functions(grammar, expression, names)
         for production in _parsed(grammar, text):
             expression = find_expression(grammar)
             if all(member.choice.production != production for member in expression.members):
-                grammar = _with_member(grammar, expression, production)
+                grammar, _ = _with_member(grammar, expression, production)
         return grammar
 
 
-def _with_function(grammar: Grammar, rule: str, name: str, later: Sequence[str]) -> Grammar:
-    expression = find_expression(grammar, rule)
-    applications = list(_applications(grammar, expression))
+def _with_functions(grammar: Grammar, expression: Expression, names: Sequence[str]) -> Grammar:
+    operators = operator_rules(grammar)
+    applications = list(_applications(grammar, expression, operators))
     present = {catalogue.function_in(text): choice for text, choice in reversed(applications)}
-    if name in present:
-        return grammar
+    written = {"".join(text.split()) for text, _ in applications}
     outlines = (catalogue.outline(m.choice.production).strip() for m in expression.recursive)
     style = catalogue.style_of(grammar, needs_brackets=not all(map(_ENCLOSED.fullmatch, outlines)))
-    template, is_known = style.spell(name)
-    wanted = "".join(template.format("#", "#").split())
-    if any("".join(text.split()) == wanted for text, _ in applications):
-        return grammar
-    if not is_known and not name.startswith(("np.", "math.")):
-        _warn_undefined(name, style)
-    before = [present[other] for other in later if other in present]
-    call = _PLAIN_CALL.fullmatch(template)
-    for member in expression.recursive:
-        carrier = member.choice.production
+    carriers = [
+        member.choice.production
+        for member in expression.recursive
+        if not operators.isdisjoint(member.choice.production.uses)
+    ]
+    added = []
+    for place, name in enumerate(names):
+        template, is_known = style.spell(name)
+        if name in present or _squeezed(template) in written:
+            continue
+        added.append(name)
+        if not is_known and not name.startswith(("np.", "math.")):
+            _warn_undefined(name, style)
+        before = [present[other] for other in names[place + 1 :] if other in present]
+        if found := _as_bare_name(name, template, carriers, operators):
+            grammar = _inserted(grammar, *found, before)
+            continue
+        production = Production.of(
+            NonTerminal(expression.rule) if piece in ("{0}", "{1}") else Terminal(piece)
+            for piece in re.split(r"(\{[01]\})", template)
+        )
+        grammar, expression = _with_member(grammar, expression, production, before)
+    if maths := [name for name in added if name in catalogue.FUNCTIONS]:
+        if not any(present):
+            warnings.warn(
+                f"{expression.rule} has no arithmetic or known function, so {', '.join(maths)} "
+                "may not belong there; --rule, or rule= in Python, names another place",
+                Notice,
+                stacklevel=5,
+            )
+        if style.is_guess and not set(maths) <= catalogue.SIGNS.keys():
+            _log.info("functions are spelled for grammarkit; for another tool, give its --dialect")
+    return grammar
+
+
+def _as_bare_name(
+    name: str, template: str, carriers: Sequence[Production], operators: set[str]
+) -> Choice | None:
+    """A function as an entry of `<f>` in `<f>(<e>)`, or of `<op>` in `<e><op><e>`, if it fits."""
+    wanted, call = _squeezed(template), _PLAIN_CALL.fullmatch(template)
+    for carrier in carriers:
         shape = "".join(catalogue.outline(carrier).split())
         if call and shape == "#" + wanted.removeprefix(call[1]):
             holder, bare = carrier.uses[0], call[1]
@@ -98,13 +128,13 @@ def _with_function(grammar: Grammar, rule: str, name: str, later: Sequence[str])
             holder, bare = carrier.uses[1], catalogue.SIGNS[name]
         else:
             continue
-        if holder in operator_rules(grammar):
-            return _inserted(grammar, holder, Production((Terminal(bare),)), before)
-    production = Production.of(
-        NonTerminal(expression.rule) if piece in ("{0}", "{1}") else Terminal(piece)
-        for piece in re.split(r"(\{[01]\})", template)
-    )
-    return _with_member(grammar, expression, production, before)
+        if holder in operators:
+            return Choice(holder, Production((Terminal(bare),)))
+    return None
+
+
+def _squeezed(template: str) -> str:
+    return "".join(template.format("#", "#").split())
 
 
 def _with_bare_name(grammar: Grammar, rule: str, name: str) -> Grammar:
@@ -126,9 +156,10 @@ def _warn_undefined(name: str, style: catalogue.Style) -> None:
     )
 
 
-def _applications(grammar: Grammar, expression: Expression) -> Iterator[tuple[str, Choice]]:
+def _applications(
+    grammar: Grammar, expression: Expression, operators: set[str]
+) -> Iterator[tuple[str, Choice]]:
     """The outline of each operation, with bare names put in their place, and where it stands."""
-    operators = operator_rules(grammar)
     for choice, *_ in expression.recursive:
         symbols = choice.production.symbols
         holder = next((name for name in choice.production.uses if name in operators), None)
@@ -144,7 +175,7 @@ def _applications(grammar: Grammar, expression: Expression) -> Iterator[tuple[st
 
 def _with_member(
     grammar: Grammar, expression: Expression, production: Production, before: Sequence[Choice] = ()
-) -> Grammar:
+) -> tuple[Grammar, Expression]:
     """Put a production with those of its arity, wherever the grammar keeps them."""
     arity = production.uses.count(expression.rule)
     peers = [member for member in expression.members if member.arity == arity]
@@ -155,8 +186,13 @@ def _with_member(
         # Each arity has a rule of its own here, and this one has none yet.
         is_balanced = len(expression.endings) > 1
         regroup = Restructure("balanced" if is_balanced else "arity", expression.rule)
-        return regroup(_inserted(grammar, expression.rule, production))
-    return _inserted(grammar, holder, production, before, last.choice.production)
+        regrouped = regroup(_inserted(grammar, expression.rule, production))
+        return regrouped, find_expression(regrouped, expression.rule)
+    # Analysing again after each function would take a large grammar far longer.
+    new, old = Member(Choice(holder, production), arity, last.weight), expression.members
+    members = (new, *old) if any(choice.rule == holder for choice in before) else (*old, new)
+    extended = _inserted(grammar, holder, production, before, last.choice.production)
+    return extended, Expression(expression.rule, members)
 
 
 def _inserted(

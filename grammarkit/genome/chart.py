@@ -45,14 +45,15 @@ def parse(tries: Tries, text: Ints, work: int, hasty: bool, chart: Chart) -> int
     for rule in range(tries.rule_count):
         chart.latest_call[rule] = -1
     root = call_rule(chart, tries.start, tries.blocks)
-    position, deepest = 0, _SPARE_LEVELS
+    spare = 1 if hasty else _SPARE_LEVELS
+    position, deepest = 0, spare
     while True:
         at[POSITION] = resume = position
         at_break = tries.blocks and (position == len(text) or text[position] == _BREAK)
         while at_break and resume < len(text) and is_blank(text[resume]):
             resume += 1
         margin = min(resume - position - 1, _LEVEL - 3)
-        deepest = max(deepest, margin // 2 + _SPARE_LEVELS)
+        deepest = max(deepest, margin // 2 + spare)
         byte = int(text[resume]) if resume < len(text) else END
         at[AHEAD] = -1 if at_break else 1 << int(tries.bit[byte])
         item = first = at[FIRST_ITEM]
@@ -60,7 +61,7 @@ def parse(tries: Tries, text: Ints, work: int, hasty: bool, chart: Chart) -> int
             if items[item + PROGRESS] != DONE:
                 advance(tries, chart, item, hasty)
                 if at_break:
-                    cross_layout(tries, chart, item, text, margin, deepest)
+                    cross_layout(tries, chart, item, text, margin, -spare, deepest)
                 if at[FULL] or at[WORK] > work:
                     return OUT_OF_ROOM if at[FULL] else OUT_OF_WORK
             item += ITEM_SIZE
@@ -188,6 +189,7 @@ def follow(tries: Tries, chart: Chart, previous: int, node: int, layout: int, ch
     cost = min(items[previous + COST] + step, _COST_CAP)
     item = chart.links[call + LATEST_ITEM]
     while item >= at[FIRST_ITEM] and (items[item + NODE] != node or items[item + LAYOUT] != layout):
+        at[WORK] += items[item + NODE] == node
         item = items[item + SIBLING]
     if item < at[FIRST_ITEM]:
         item = append(chart, call, node, layout)
@@ -217,7 +219,7 @@ def append(chart: Chart, call: int, node: int, layout: int) -> int:
 
 
 def cross_layout(
-    tries: Tries, chart: Chart, item: int, text: Ints, margin: int, deepest: int
+    tries: Tries, chart: Chart, item: int, text: Ints, margin: int, lowest: int, deepest: int
 ) -> None:
     """Between two lines, block markers and blanks read no text: they only change the layout."""
     node = chart.items[item + NODE]
@@ -225,7 +227,8 @@ def cross_layout(
         byte = tries.bytes[edge]
         level, written = divmod(chart.items[item + LAYOUT], _LEVEL)
         if byte in (OPEN, CLOSE):
-            level += 1 if byte == OPEN else -1
+            # Below level 0 all lines look alike, however many blocks were closed too often.
+            level = max(level + (1 if byte == OPEN else -1), lowest)
             written = 1 + 2 * max(level, 0)
         elif byte == _BREAK:
             written = 1
@@ -234,7 +237,7 @@ def cross_layout(
             written = written + 1 if fits else margin + 2
         else:
             continue
-        if -_SPARE_LEVELS <= level <= deepest:
+        if level <= deepest:
             layout = level * _LEVEL + min(written, margin + 2)
             follow(tries, chart, item, tries.byte_target[edge], layout, -1)
 

@@ -1,6 +1,5 @@
 """From a genome to its phenotype, on the mapper as plain Python."""
 
-import functools
 import operator
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -11,9 +10,11 @@ from grammarkit.genome.tables import BYTE_VALUES, CodonPolicy, FlatGrammar, Tabl
 from grammarkit.grammar import analysis
 from grammarkit.grammar.blocks import finish_phenotype
 from grammarkit.grammar.ir import Grammar
+from grammarkit.grammar.memo import per_grammar
 
 MAX_STEPS = 2**21
 MAX_PHENOTYPE_BYTES = 2**24
+_flatten = per_grammar(flatten)
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,8 +30,7 @@ def decode(
 ) -> Decoded | None:
     """Map a genome, leftmost first. None if it runs out of codons after `wraps` more passes."""
     flat, values = flat_grammar(grammar, codons), checked_genome(genome)
-    if wraps < 0:
-        raise SettingsError(f"wraps must be 0 or more, got {wraps!r}")
+    require_count("wraps", wraps)
     derivation, used = derivation_of(flat, values, wraps)
     if derivation is None:
         return None
@@ -52,13 +52,7 @@ def flat_grammar(grammar: Grammar, codons: CodonPolicy | None = None) -> FlatGra
     """`flatten`, remembered for the last few grammars, since people map genomes in loops."""
     if not isinstance(grammar, Grammar):
         raise SettingsError(f"grammar must be a Grammar, from gk.load or gk.parse, got {grammar!r}")
-    return _flatten(grammar, (grammar.dialect, grammar.blocks), codons)
-
-
-@functools.lru_cache(maxsize=4)
-def _flatten(grammar: Grammar, _reading: object, codons: CodonPolicy | None) -> FlatGrammar:
-    # Grammars that differ in dialect or blocks can be equal, and still map differently.
-    return flatten(grammar, codons)
+    return _flatten(grammar, codons)
 
 
 def known_policy(grammar: Grammar, codons: CodonPolicy | None) -> CodonPolicy:
@@ -127,11 +121,16 @@ def _with_wide_codon_values(
         steps.append(production)
         if flat.choices[old.production_choice[production]].rule == "GECodonValue":
             steps[-1] = len(new.child_first) - 1
-            new.child_first.append(len(old.children))
+            new.child_first.append(old.child_first[-1])
             new.text.extend(b"%d" % genome[used % len(genome)])
             new.piece_first.append(len(new.text))
         used += old.takes_codon[old.production_rule[production]]
     return new, steps
+
+
+def require_count(name: str, value: int) -> None:
+    if not hasattr(value, "__index__") or value < 0:
+        raise SettingsError(f"{name} must be a whole number from 0 up, got {value!r}")
 
 
 def checked_genome(genome: Iterable[int]) -> list[int]:

@@ -18,7 +18,7 @@ from grammarkit.grammar.ranges import LARGEST_RANGE
 MAX_SENTENCE_BYTES = 2**20
 MAX_CHART_ITEMS = 2**22
 # Steps to spend on finding a shortest derivation, and then on finding any.
-_CAREFUL_WORK, _WORK_PER_BYTE, _HASTY_WORK = 500_000, 50, 20_000_000
+_CAREFUL_WORK, _WORK_PER_BYTE, _HASTY_WORK = 500_000, 50, 5_000_000
 _EXPECTED_SHOWN = 12
 
 
@@ -35,7 +35,8 @@ def encode(grammar: Grammar, text: str, *, codons: CodonPolicy | None = None) ->
     if not isinstance(text, str):
         raise SettingsError(f"the sentence must be text, got {text!r:.60}")
     flat = flat_grammar(grammar, codons)
-    if any(choice.rule == "GECodonValue" for choice in flat.choices):
+    if len(flat.tables.rule_width) > len(grammar.rules):
+        # A bare <GECodonValue> needs a production for each number that it may have written.
         largest = max(map(int, re.findall(r"[0-9]{1,6}", text)), default=0)
         if largest >= BYTE_VALUES:
             flat = flatten(grammar, codons, codon_values=min(largest, LARGEST_RANGE) + 1)
@@ -61,7 +62,7 @@ def parse_sentence(flat: FlatGrammar, text: str) -> Parse:
     data, tries = as_bytes(flat.grammar, text), _tries(flat)
     if len(data) > MAX_SENTENCE_BYTES:
         raise GrammarError(f"the sentence is over the limit of {MAX_SENTENCE_BYTES // 2**20} MiB")
-    chart, outcome = _run(tries, data, _CAREFUL_WORK + _WORK_PER_BYTE * len(data), hasty=False)
+    chart, outcome = _run(tries, data, _CAREFUL_WORK, hasty=False)
     if outcome == charts.NO_PARSE:
         raise _not_a_sentence(tries, data, chart.registers[charts.POSITION])
     if hasty := outcome < 0:
@@ -95,7 +96,7 @@ def _run(tries: Tries, data: bytes, work: int, *, hasty: bool) -> tuple[charts.C
     for room in buffer_sizes(16 * len(data), MAX_CHART_ITEMS):
         items, links = (array("i", [0]) * (room * n) for n in (charts.ITEM_SIZE, charts.CALL_SIZE))
         chart = charts.Chart(items, links, [0] * tries.rule_count, [0] * charts.REGISTERS)
-        outcome = charts.parse(tries, data, work, hasty, chart)
+        outcome = charts.parse(tries, data, work + _WORK_PER_BYTE * len(data), hasty, chart)
         if outcome != charts.OUT_OF_ROOM:
             break
     return chart, outcome

@@ -6,11 +6,18 @@ from collections import deque
 from collections.abc import Iterator
 from itertools import islice
 
-from grammarkit.errors import GrammarError, Notice, SettingsError
+from grammarkit.errors import GrammarError, Notice
 from grammarkit.genome import mapper
-from grammarkit.genome.decode import MAX_STEPS, buffer_sizes, flat_grammar, phenotype_of
+from grammarkit.genome.decode import (
+    MAX_STEPS,
+    buffer_sizes,
+    flat_grammar,
+    phenotype_of,
+    require_count,
+)
 from grammarkit.genome.tables import FlatGrammar, Tables
 from grammarkit.grammar.ir import Grammar
+from grammarkit.grammar.ranges import open_parameters
 
 USUAL_DEPTH = 10
 _USUAL_ROOM = 2**16
@@ -31,9 +38,9 @@ def sample(
     The default depth is 10, or as much more as lets every production appear. `full` prefers
     recursive productions. `unique` drops repeats, and stops early if it finds nothing else.
     """
-    if n < 0:
-        raise SettingsError(f"n must be 0 or more, got {n!r}")
-    flat = flat_grammar(grammar)
+    require_count("n", n)
+    require_count("depth", 0 if depth is None else depth)
+    flat = flat_grammar(_with_ranges_bound(grammar) if isinstance(grammar, Grammar) else grammar)
     least = flat.tables.rule_depth[flat.tables.start]
     if depth is None:
         depth = max(USUAL_DEPTH, _depth_for_every_production(flat.tables))
@@ -55,6 +62,19 @@ def sample(
             stacklevel=2,
         )
     return list(found)
+
+
+def _with_ranges_bound(grammar: Grammar) -> Grammar:
+    """Every range holds 0, so these sentences are the grammar's whatever its sizes turn out to be."""
+    names = open_parameters(grammar)
+    for name in names:
+        warnings.warn(
+            f"GE_RANGE:{name} has no value, so it gives only 0; "
+            f"set it with --param {name}=N, or params= in Python",
+            Notice,
+            stacklevel=3,
+        )
+    return grammar.bind(dict.fromkeys(names, 1))
 
 
 def _sentences(flat: FlatGrammar, depth: int, full: bool, chance: random.Random) -> Iterator[str]:

@@ -7,6 +7,7 @@ from typing import Literal
 
 from grammarkit.grammar import analysis
 from grammarkit.grammar.ir import Choice, Grammar, NonTerminal, Production, Symbol, Terminal
+from grammarkit.grammar.memo import per_grammar
 
 type Role = Literal["arithmetic", "function", "leaf", "structure"]
 
@@ -14,7 +15,7 @@ type Role = Literal["arithmetic", "function", "leaf", "structure"]
 _NUMBER, _FINITE, _UNBOUNDED, _OPERATOR = "\ue000", "\ue001", "\ue002", "\ue003"
 _OPERANDS = _NUMBER + _FINITE + _UNBOUNDED
 
-_LAYOUT = re.compile(r"\{:|:\}|\\n|\|(?=_div_\|)|(?<=\|_div_)\|")
+_LAYOUT = re.compile(r"\{:|:\}|\\n|\|(?=_div_\|)|(?<=\|_div_)\||(?<=\[)/(?=\w+\])")
 _DIGITS = re.compile(r"[\d.]*(?:(?<=[\d.])[eE][+-]?\d*)?")
 _CONSTANT = rf"[\d.{_NUMBER}]+(?:[eE][+-]?[\d{_NUMBER}]+)?"
 _HYPHEN = r"(?<=[a-z]{3})-(?=[a-z]{2})"
@@ -37,10 +38,15 @@ _KEYWORD = re.compile(r"and|or|not|xor|nand|nor|xnor|mod|if|else|in|is", re.IGNO
 _SIGNS = re.compile(r"[-+*/%&|^~<>=!]{1,3}|\.[*/^]")
 
 
+@per_grammar
 def roles(grammar: Grammar) -> dict[Choice, Role]:
     """The class of each distinct production, in the grammar's order."""
     marks = _marks(grammar)
     return {choice: _role(choice, marks) for choice in grammar.choices()}
+
+
+def role_of(grammar: Grammar, choice: Choice) -> Role:
+    return _role(choice, _marks(grammar))
 
 
 def operator_rules(grammar: Grammar) -> set[str]:
@@ -97,14 +103,17 @@ def _bare(production: Production) -> str:
     return _LAYOUT.sub("", text).strip() or text.strip()
 
 
+@per_grammar
 def _marks(grammar: Grammar) -> dict[str, str]:
     unbounded = analysis.unbounded(grammar)
     users: dict[str, list[str]] = defaultdict(list)
     aliases: dict[str, list[str]] = defaultdict(list)
     for rule in grammar.rules:
+        for name in grammar.graph[rule.name]:
+            users[name].append(rule.name)
+        if rule.name in unbounded:
+            continue
         for production in rule.productions:
-            for name in production.uses:
-                users[name].append(rule.name)
             if len(production.uses) == 1 and not _bare(production):
                 aliases[rule.name] += production.uses
     wordy = analysis.distances(
@@ -143,10 +152,10 @@ def _used_as_operators(grammar: Grammar, marks: Mapping[str, str]) -> set[str]:
             for p in rule.productions
         )
     }
-    found = set(signs)
+    found, finite = set(signs), {name for name, mark in marks.items() if mark == _FINITE}
     for rule in grammar.rules:
         for production in rule.productions:
-            if len(production.symbols) > 1:
+            if len(production.symbols) > 1 and not finite.isdisjoint(production.uses):
                 found.update(_in_operator_position(production, marks))
     return found - compound
 

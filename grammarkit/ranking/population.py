@@ -10,7 +10,7 @@ import pandas as pd
 
 from grammarkit.errors import DataError, GrammarError, SettingsError
 from grammarkit.files import PathLike
-from grammarkit.genome.batch import NOT_CODONS
+from grammarkit.genome.batch import NOT_CODONS, Array
 from grammarkit.genome.encode import parse_sentence
 from grammarkit.genome.mapper import OUT_OF_CODONS
 from grammarkit.genome.tables import CodonPolicy
@@ -66,7 +66,7 @@ def rank_population(
     for rows in population.groupby(["run", "generation"], dropna=False).indices.values():
         rows = rows[(length[rows] > 0) | ~is_valid[rows]]
         if len(rows):
-            derivations = Derivations(derived.batch.productions, begin[rows], length[rows])
+            derivations = _gathered(derived.batch.productions, begin[rows], length[rows])
             worth = ranking.generation_worth(derived.flat, derivations, loss[rows], keys[rows])
             runs[run_of[rows[0]]] += worth
     method = {
@@ -88,6 +88,13 @@ def rank_population(
     )
 
 
+def _gathered(productions: Array, begin: Array, length: Array) -> Derivations:
+    """Only these derivations, so that the cost of a generation follows its own size."""
+    packed = length.cumsum() - length
+    places = np.arange(length.sum()) + np.repeat(begin - packed, length)
+    return Derivations(productions[places], packed, length)
+
+
 def _counts(population: pd.DataFrame, valid: pd.DataFrame, derived: Derived) -> dict[str, int]:
     matched = derived.batch.length > 0
     counts = {
@@ -106,6 +113,11 @@ def _counts(population: pd.DataFrame, valid: pd.DataFrame, derived: Derived) -> 
         "{rows:,} rows: {distinct:,} distinct, {ambiguous:,} ambiguous, {skipped:,} skipped, "
         "{invalid:,} with no fitness; derived from their {source}".format(**counts, source=source)
     )
+    if valid["wraps"].notna().any():
+        _log.info(
+            "PonyGE2 saves only its best individuals; docs/other-tools.md shows how to save "
+            "whole populations, which rank more surely"
+        )
     if counts["skipped"]:
         first = _why_skipped(valid, derived, int(matched.argmin()))
         if counts["skipped"] > MOST_SKIPPED * len(valid):

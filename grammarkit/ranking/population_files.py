@@ -22,6 +22,7 @@ HEADERS = frozendict(
 )
 MAX_SAVED_BYTES = 2**26
 
+_TABLE_NAME = "population.csv"
 _SAVED_NAME = re.compile(r"(best|\d+)\.txt")
 _SAVED = re.compile(
     r"\s*Generation:\n(?P<generation>\d+)\n\nPhenotype:\n(?P<phenotype>.*?)\n\n"
@@ -46,7 +47,12 @@ def read_population(
     frames = []
     for source in sources:
         if Path(source).is_dir():
-            frames += [_read_run(files) for files in _runs_in(Path(source))]
+            frames += [
+                _read_rows(files[0], columns, reading)
+                if files[0].name == _TABLE_NAME
+                else _read_run(files)
+                for files in _runs_in(Path(source))
+            ]
         elif _SAVED_NAME.fullmatch(Path(source).name) and _is_saved_individual(source):
             frames.append(_read_run([Path(source)]))
         else:
@@ -55,6 +61,7 @@ def read_population(
         raise SettingsError("name at least one population file or results folder")
     population = pd.concat(frames, keys=range(len(frames)), names=["source", "index"])
     population = population.reindex(columns=[*HEADERS, "file", "row", "wraps"]).reset_index()
+    population = population.astype({"phenotype": "str", "genome": "str"})
     population["run"] = population.groupby(["source", "run"], sort=False, dropna=False).ngroup()
     return population
 
@@ -72,6 +79,9 @@ def _read_rows(
             found[role] = table[header]
         elif role in columns:
             raise _no_column(path, table, f"named {columns[role]!r}", role)
+    for role in ("phenotype", "genome"):
+        if {"phenotype", "genome"} <= found.keys() and found[role].eq("").all():
+            del found[role]
     if "fitness" not in found:
         raise _no_column(path, table, "for the fitness", "fitness")
     if not found.keys() & {"phenotype", "genome"}:
@@ -124,15 +134,15 @@ def _fitness(rows: pd.DataFrame) -> pd.Series:
 
 
 def _runs_in(folder: Path) -> list[list[Path]]:
-    """The saved individuals of a run's folder, or of each run in an experiment's folder."""
-    runs = [
-        files
-        for place, _, names in sorted(folder.walk())
-        if (files := [place / name for name in sorted(names) if _SAVED_NAME.fullmatch(name)])
-    ]
+    """The files of each run in a folder: its whole population, or else its saved individuals."""
+    runs = []
+    for place, _, names in sorted(folder.walk()):
+        chosen = {_TABLE_NAME}.intersection(names) or filter(_SAVED_NAME.fullmatch, names)
+        if files := [place / name for name in sorted(chosen)]:
+            runs.append(files)
     if not runs:
         raise DataError(
-            f"{folder} has no best.txt or numbered .txt files, so it is not a results folder of "
+            f"{folder} has no best.txt, numbered .txt files or {_TABLE_NAME}, so it is not a results folder of "
             "PonyGE2; for tables of individuals, name the files"
         )
     return runs

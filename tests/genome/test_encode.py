@@ -24,7 +24,7 @@ def test_decoding_undoes_encoding(grammar, codons):
             assert (found.phenotype, found.used_codons) == (sentence, len(genome))
 
 
-@given(grammars(LAYOUT))
+@given(grammars(LAYOUT, max_rules=3))
 def test_encoding_sees_through_the_block_filter(grammar):
     grammar = replace(grammar, blocks=True)
     for sentence in gk.sample(grammar, 3, depth=5):

@@ -31,6 +31,17 @@ def test_unique_copes_with_a_small_language():
         assert sorted(gk.sample(gk.parse("<s> ::= a | b"), 10, unique=True)) == ["a", "b"]
 
 
+def test_a_range_with_no_size_gives_its_first_value():
+    with pytest.warns(gk.Notice, match="--param n=N"):
+        assert gk.sample(gk.parse("<v> ::= x[<i>]\n<i> ::= GE_RANGE:n"), 2) == ["x[0]", "x[0]"]
+
+
+@pytest.mark.parametrize("options", [{"n": -1}, {"n": 1.5}, {"depth": "3"}])
+def test_bad_options(options):
+    with pytest.raises(gk.SettingsError):
+        gk.sample(gk.parse("<s> ::= a"), **options)
+
+
 def test_the_default_depth_lets_every_production_appear():
     chain = [f"<r{n}> ::= <r{n + 1}>" for n in range(1, 30)]
     grammar = gk.parse("\n".join(["<s> ::= near | <r1>", *chain, "<r30> ::= far"]))

@@ -79,6 +79,11 @@ def test_a_function_that_the_tool_lacks(dialect, name, words):
         assert added("<e> ::= <e>+<e> | x", name, dialect=dialect) == [f"<e> ::= {name}(<e>)"]
 
 
+def test_maths_in_a_rule_that_has_none_draws_a_warning():
+    with pytest.warns(gk.Notice, match="<line> has no arithmetic"):
+        added("<line> ::= repeat(<line>) | move()", "tanh")
+
+
 def test_new_rules_must_be_used_and_used_rules_defined():
     assert len(added("<e> ::= <e>+<e> | x", "<e> ::= <c>", "<c> ::= 1 | 2")) == 3
     with pytest.raises(gk.GrammarError, match="nearest is <expr>"):

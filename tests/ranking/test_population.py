@@ -78,7 +78,8 @@ def test_genomes_alone_need_their_policy(rank):
     text = "genome,fitness\n1 2,1\n"
     with pytest.raises(gk.SettingsError, match="--codons"):
         rank(text)
-    assert worth(rank(text, codons="lazy", ranking=NFR)) == [0, 0.5, 0.5]
+    for table in (text, "genome,phenotype,fitness\n1 2,,1\n"):
+        assert worth(rank(table, codons="lazy", ranking=NFR)) == [0, 0.5, 0.5]
     assert worth(rank(text, gk.parse(TEXT, dialect="ponyge2"), ranking=NFR)) == [0, 0, 0.5]
 
 
@@ -141,6 +142,12 @@ def test_ponyge2_folders_are_one_run_each(tmp_path):
         ranks = rank_population(GRAMMAR, sources, ranking=NFR)
         assert ranks.runs["<e>"]["x"] == pytest.approx((1, 1 / 3))
         assert [ranks.method[key] for key in ("rows", "codons", "better")] == [3, "eager", "higher"]
+
+
+def test_a_runs_whole_population_is_preferred_to_its_best(tmp_path):
+    save(tmp_path / "a" / "best.txt", 0, "x", [7, 2], "Fitness:\n1")
+    (tmp_path / "a" / "population.csv").write_text("phenotype,fitness\nx,1\nx+x,2\n")
+    assert rank_population(GRAMMAR, tmp_path).method["rows"] == 2
 
 
 def test_a_folder_that_is_not_ponyge2s(tmp_path):
