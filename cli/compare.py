@@ -7,13 +7,16 @@ from typing import Any
 
 from grammarkit.cli import console
 from grammarkit.cli.data_options import DATA_HELP, add_data, load_data
+from grammarkit.cli.fitness_options import FITNESS_HELP, add_fitness, fitness_keywords, load_fitness
 from grammarkit.cli.options import GRAMMAR_HELP, add_reading, at_least, load_grammar
 from grammarkit.cli.running import add_running
 from grammarkit.cli.search_options import add_search, search_keywords
 lazy from grammarkit.experiments.compare import compare
-lazy from grammarkit.experiments.statistics import measures_of, summarise, verdicts
-lazy from grammarkit.experiments.summary_tables import medians_table
+lazy from grammarkit.experiments.statistics import measures_of, summarise
+lazy from grammarkit.experiments.summary_tables import changes_table
+lazy from grammarkit.experiments.tables import printable
 lazy from grammarkit.experiments.variants import by_short_name, crossed
+lazy from grammarkit.experiments.verdicts import verdicts
 
 EXAMPLE = """
 grammarkit compare baseline extended --data diabetes pagie-1
@@ -44,8 +47,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     problem = parser.add_mutually_exclusive_group(required=True)
     problem.add_argument("--data", action="extend", nargs="+", metavar="DATA", help=DATA_HELP)
-    problem.add_argument("--fitness", metavar="MODULE:FUNCTION", help="in place of data")
-    add("--maximise", "--maximize", action="store_true", help="a higher fitness is better")
+    problem.add_argument("--fitness", metavar="MODULE:FUNCTION", help=FITNESS_HELP)
     add(
         "--set",
         type=_setting,
@@ -66,6 +68,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     add_running(parser, "./compare/")
     add_search(parser)
+    add_fitness(parser)
     add_data(parser)
     add_reading(parser)
 
@@ -79,9 +82,7 @@ def run(arguments: argparse.Namespace) -> None:
     choices: dict[str, list[Any]] = {}
     for name, values in arguments.set:
         choices.setdefault(name, []).extend(values)
-    keywords = search_keywords(arguments)
-    if arguments.maximise:
-        keywords["maximise"] = True
+    keywords = search_keywords(arguments) | fitness_keywords(arguments)
     if arguments.fitness:
         keywords["fitness"] = load_fitness(arguments.fitness)
     else:
@@ -101,6 +102,7 @@ def run(arguments: argparse.Namespace) -> None:
             **keywords,
         )
     summary, measures = summarise(runs, test=arguments.test), measures_of(runs)[:2]
-    table = medians_table(summary, measures)
-    console.emit("\n".join([str(table), "", *verdicts(summary, measures)]))
+    sentences = map(printable, verdicts(summary, measures))
+    console.emit("\n".join([str(changes_table(summary, measures)), "", *sentences]).rstrip())
+    console.say("medians (MAD); each p is against the first variant, after Holm's correction")
     console.say(f"report: {folder / 'report.html'}")

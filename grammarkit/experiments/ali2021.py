@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,7 +15,7 @@ from grammarkit.experiments.compare import run_seeds, split
 from grammarkit.experiments.page import Page
 from grammarkit.experiments.runner import Arm
 from grammarkit.experiments.statistics import ALPHA, MEASURES, summarise
-from grammarkit.experiments.summary_tables import claims_table, medians_table, overall_table
+from grammarkit.experiments.summary_tables import claims_table, medians_table
 from grammarkit.experiments.tables import Cell, Table, show
 from grammarkit.experiments.variants import make_variants
 from grammarkit.grammar.ir import Grammar
@@ -22,8 +23,10 @@ from grammarkit.grammar.reader import load
 from grammarkit.passes.remove import Remove
 
 STRUCTURES = ("mixed", "arity", "balanced")
-_RUNS, _QUICK_RUNS = 30, 5
-_EXPERIMENTS, _QUICK_EXPERIMENTS, _EVIDENCE_SHARE = 100, 5, 5
+_FAVOURITE = "balanced"  # the paper's, and so the one that gets the controls
+_RUNS, _QUICK_RUNS = 30, 3
+# For Table 2: by the paper's ranking, and by grammarkit's.
+_EXPERIMENTS, _QUICK_EXPERIMENTS = (100, 10), (3, 1)
 _TEST_POINTS = 1000
 _LETTERS = frozendict(original="O", extended="E", pruned="P")
 _TABLES = frozendict({4: ("train_error", "test_error"), 5: ("mean_length", "effective_length")})
@@ -47,29 +50,31 @@ def studies(quick: bool, seed: int) -> dict[str, list[Arm]]:
     names = published.ali2021_results()["data"].unique()
     problems = {name: split(name, _with_test_rows(name, seed), 2, seeds, seed) for name in names}
     shared = {"grammar": load("autoge"), "preset": "ali2021", "pruning": None}
+    controls: dict[str, dict[str, Any]] = {
+        "random": {"prune_first": StaticPruning(runs=len(seeds), recommender="random")},
+        "evidence": {"prune_first": True},
+    }
     found: dict[str, list[Arm]] = {structure: [] for structure in STRUCTURES}
     for name, problem in problems.items():
-        specs = {
+        specs: dict[str, dict[str, Any]] = {
             "original": {"grammar": original_grammar(name)},
             "extended": {},
-            "pruned": {"prune_first": StaticPruning(runs=len(seeds))},
-            "random": {"prune_first": StaticPruning(runs=len(seeds), recommender="random")},
-            "evidence": {"prune_first": {"scheme": "evidence"}},
+            "pruned": {"prune_first": StaticPruning(runs=len(seeds), recommender="worth")},
         }
         for structure, arms in found.items():
-            variants = make_variants(specs, shared | {"structure": structure})
+            chosen = specs | controls if structure == _FAVOURITE else specs
+            variants = make_variants(chosen, shared | {"structure": structure})
             arms += [Arm(problem, variant) for variant in variants]
 
     # An experiment of Table 2 is a ranking with a seed of its own; the run after it is a token.
-    count = _QUICK_EXPERIMENTS if quick else _EXPERIMENTS
     by_frequency = {"scheme": "fpr", "preset": "ali2021", "runs": 50, "generations": 5}
-    rankings: dict[str, dict[str, object]] = {"fpr": by_frequency, "evidence": {"scheme": "evidence"}}
+    rankings: dict[str, dict[str, object]] = {"fpr": by_frequency, "evidence": {}}
     specs = {name: {"prune_first": ranking | {"count": 3}} for name, ranking in rankings.items()}
     variants = make_variants(specs, shared | {"generations": 0})
     found["table2"] = [
         Arm(replace(problems[name], tests=[*problems[name].tests] * n, seeds=run_seeds(seed, n)), v)
         for name in published.ali2021_suggestions()["data"].unique()
-        for v, n in zip(variants, (count, count // _EVIDENCE_SHARE), strict=True)
+        for v, n in zip(variants, _QUICK_EXPERIMENTS if quick else _EXPERIMENTS, strict=True)
     ]
     return found
 
@@ -94,7 +99,6 @@ def write(
     ours = pd.concat(_winners(runs[each]).assign(structure=each) for each in STRUCTURES)
     paper = published.ali2021_results()
     claims = claims_table(*zip(_CLAIMS, _claim_figures(paper), _claim_figures(ours), strict=True))
-    overall = overall_table(summaries, ("effective_length", "test_error"))
     page.heading("Claims")
     page.table(
         "claims", claims, "Counted in one way from the paper's Tables 4 and 5, and from ours."
@@ -108,7 +112,7 @@ def write(
             "evidence: pruned by grammarkit's default ranking, whose time is on top of the run's.",
         ]
     )
-    page.table("overall", overall, "Against the original grammar, over all problems.")
+    overall = report.add_overall(page, summaries, ("effective_length", "test_error"), "original")
     page.heading("Table 2: consistency")
     _add_consistency(page, runs["table2"])
     for number, measures in _TABLES.items():
@@ -123,18 +127,21 @@ def write(
             table = _beside(ours, paper, measure)
             page.table(f"table{number}_{measure}", table, f"{MEASURES[measure].capitalize()}.")
     for structure, summary in summaries.items():
-        frame, prefix, folded = runs[structure], f"{structure}_", structure != STRUCTURES[-1]
+        frame, prefix = runs[structure], f"{structure}_"
         page.heading(f"The {structure} structure")
         caption = "Median (MAD), marked against the original by Wilcoxon's test, Holm-corrected."
         table = medians_table(summary, ["test_error", "effective_length"])
         page.table(f"{prefix}medians", table, caption)
         report.add_statistics(page, prefix, summary, frame)
         report.add_settings(page, prefix, arms[structure])
-        report.add_run_figures(page, prefix, frame, folded=folded)
-        report.add_production_figures(page, prefix, frame, [] if folded else ["extended"])
-        report.add_times(page, prefix, frame, folded=folded)
+        if structure == _FAVOURITE:
+            report.add_run_figures(page, prefix, frame)
+            report.add_production_figures(page, prefix, frame, ["extended"])
+            report.add_times(page, prefix, frame)
+        else:
+            report.add_production_figures(page, prefix, frame, [])
     page.heading("Grammars")
-    report.add_diffs(page, arms["balanced"], runs["balanced"])
+    report.add_diffs(page, arms[_FAVOURITE], runs[_FAVOURITE])
     return [claims, overall]
 
 
@@ -216,10 +223,9 @@ def _add_consistency(page: Page, runs: pd.DataFrame) -> None:
         caption = (
             f"The first three suggestions of {variant}, in {own['run'].nunique()} experiments."
         )
-        with page.figure(f"table2_{variant}", caption) as figure:
-            rank_figures.draw_suggestions(figure, own)
+        page.figure(f"table2_{variant}", caption, rank_figures.draw_suggestions, own)
     data = pd.concat(sources, axis=1).fillna(0).astype(int)
-    data = data.loc[paper.index.unique("data")]
+    data = data.loc[runs["data"].unique()]
     groups, header = zip(("", "data"), ("", "production"), *data.columns, strict=True)
     data.columns = [" ".join(column) for column in data.columns]
     plain = Table.of(data.reset_index(), labels=2, published=data.columns[:3])

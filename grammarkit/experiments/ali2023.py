@@ -19,7 +19,6 @@ from grammarkit.experiments.summary_tables import (
     claims_table,
     count_verdicts,
     medians_table,
-    overall_table,
 )
 from grammarkit.experiments.tables import Table
 from grammarkit.experiments.variants import make_variants
@@ -41,17 +40,17 @@ SHAPES = frozendict(
     ccrime=(1994, 100),
     bioava=(359, 194),
 )
-_FOLDS, _RUNS, _QUICK_RUNS = 10, 30, 4
+_FOLDS, _RUNS = 10, 30
 _MEASURES = ("effective_length", "test_error")
 _VARIANTS = frozendict(
     {
         "baseline-aq": {"grammar": "baseline-aq"},
         "baseline": {"grammar": "baseline"},
-        "pruned": {"pruning": "dynamic"},
+        "pruned": {"pruning": DynamicPruning(recommender="worth")},
         "extended": {},
         "random": {"pruning": DynamicPruning(recommender="random")},
-        "evidence": {"prune_first": {"scheme": "evidence"}},
-        "evidence-all": {"prune_first": {"scheme": "evidence", "only": "all"}},
+        "evidence": {"prune_first": True},
+        "evidence-all": {"prune_first": {"only": "all"}},
     }
 )
 _TITLES = frozendict(
@@ -61,17 +60,30 @@ _TITLES = frozendict(
 
 
 def studies(folder: PathLike | None, quick: bool, seed: int) -> dict[str, list[Arm]]:
-    seeds = run_seeds(seed, _QUICK_RUNS if quick else _RUNS)
+    seeds = run_seeds(seed, _RUNS)
     problems = [split(name, data, _FOLDS, seeds, seed) for name, data in _load(folder).items()]
     shared = {"grammar": "extended", "preset": "ali2023", "pruning": None}
+    unscaled = shared | {"generations": 100, "linear_scaling": False}
     variants = {
-        "table3": make_variants(_VARIANTS, shared | {"generations": 100, "linear_scaling": False}),
+        "table3": make_variants(_VARIANTS, unscaled)[:-1],
         "table4": make_variants(_VARIANTS, shared)[1:],
     }
     return {
-        study: [Arm(problem, variant) for problem in problems for variant in chosen]
+        study: [
+            Arm(problem, variant, _runs(study, variant.name, quick))
+            for problem in problems
+            for variant in chosen
+        ]
         for study, chosen in variants.items()
     }
+
+
+def _runs(study: str, variant: str, quick: bool) -> int:
+    is_the_papers = variant in ("baseline-aq", "baseline", "pruned")
+    if quick:
+        return _FOLDS if is_the_papers and study == "table4" else 1
+    is_cheap = study == "table4" and not variant.startswith("evidence")
+    return _RUNS if is_the_papers or is_cheap else _FOLDS
 
 
 def _load(folder: PathLike | None) -> dict[str, Dataset]:
@@ -85,13 +97,16 @@ def _load(folder: PathLike | None) -> dict[str, Dataset]:
     if missing := [name for name in SHAPES if name not in sources]:
         text = f"left out: {', '.join(missing)}; --data names a folder with {layout}"
         warnings.warn(text, Notice, stacklevel=2)
-    sets = {name: load_dataset(sources[name]) for name in SHAPES if name in sources}
-    for name, data in sets.items():
-        if SHAPES[name] != data.X.shape:
-            raise DataError(
-                "{} has {} rows and {} features, but the paper's set has {} and {}; "
-                "see docs/reproduction.md".format(sources[name], *data.X.shape, *SHAPES[name])
-            )
+    sets = {}
+    for name in filter(sources.__contains__, SHAPES):
+        data = load_dataset(sources[name])
+        if is_altered := data.X.shape != SHAPES[name]:
+            text = (
+                "{} has {} rows and {} features, and the paper's set {} and {}, so it is not set "
+                "beside the published figures; see docs/reproduction.md"
+            ).format(sources[name], *data.X.shape, *SHAPES[name])
+            warnings.warn(text, Notice, stacklevel=2)
+        sets[f"{name} (altered)" if is_altered else name] = data
     return sets
 
 
@@ -101,7 +116,6 @@ def write(
     """Fill the page, and give the tables that sum it up."""
     summaries = {study: _summarise(frame) for study, frame in runs.items()}
     claims = _claims(runs, summaries)
-    overall = overall_table(summaries, _MEASURES)
     page.heading("Claims")
     page.table("claims", claims, "What the paper reports, and the same figure from these runs.")
     page.heading("Controls")
@@ -115,7 +129,7 @@ def write(
             "evidence-all: the same ranking, but variables and arithmetic may go too.",
         ]
     )
-    page.table("overall", overall, "Against each table's first grammar, over all sets.")
+    overall = report.add_overall(page, summaries, _MEASURES, "each table's first grammar")
     for study, frame in runs.items():
         page.heading(_TITLES[study])
         page.text(
@@ -163,7 +177,8 @@ def _savings(summaries: Mapping[str, pd.DataFrame]) -> Table:
             summaries.items(), ("unscaled", "scaled"), strict=True
         ):
             ours = columns[f"{word}, {scaling}"] = _saving(summary, measure)
-            columns[f"{word}, {scaling} (paper)"] = paper.loc[int(study[-1]), measure][ours.index]
+            theirs = paper.loc[int(study[-1]), measure]
+            columns[f"{word}, {scaling} (paper)"] = theirs.reindex(ours.index)
     table = pd.DataFrame(columns)
     table.loc["mean"] = table.mean()
     return Table.of(table.round(1).reset_index(), published=table.columns[1::2])

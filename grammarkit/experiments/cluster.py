@@ -1,13 +1,15 @@
 """Running jobs on a Dask cluster."""
 
+import pickle
 import uuid
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import contextmanager
-from functools import partial
+from functools import cached_property, partial
 from importlib import metadata
 from typing import Any
 
 from grammarkit.errors import Error, SettingsError
+from grammarkit.experiments.identity import pickled_whole
 from grammarkit.experiments.workers import Failure, Finished, Job, Measurements, attempt
 
 try:
@@ -28,7 +30,11 @@ class _Problems(distributed.WorkerPlugin):
 
     def __init__(self, problems: Sequence[Any]) -> None:
         self.name = f"grammarkit-{uuid.uuid4().hex}"
-        self.problems = problems
+        self.pickles = [pickled_whole(each, getattr(each, "fitness", None)) for each in problems]
+
+    @cached_property
+    def problems(self) -> list[Any]:
+        return [pickle.loads(each) for each in self.pickles]
 
 
 @contextmanager
@@ -48,7 +54,7 @@ def cluster(
         plugin = _Problems(problems)
         client.register_plugin(plugin)
         try:
-            yield partial(_run, client, plugin)
+            yield partial(_run, client, plugin.name, problems)
         finally:
             if client.status == "running":
                 client.unregister_worker_plugin(plugin.name)
@@ -65,10 +71,12 @@ def _require_workers(client: distributed.Client, address: str) -> None:
             raise Error(f"the worker at {worker} lacks grammarkit {version}; install it there")
 
 
-def _run(client: distributed.Client, plugin: _Problems, jobs: Sequence[Job]) -> Generator[Finished]:
-    places = {id(problem): place for place, problem in enumerate(plugin.problems)}
+def _run(
+    client: distributed.Client, plugin: str, problems: Sequence[Any], jobs: Sequence[Job]
+) -> Generator[Finished]:
+    places = {id(problem): place for place, problem in enumerate(problems)}
     numbers = {
-        client.submit(_attempt, n, job.work, plugin.name, places[id(job.problem)], pure=False): n
+        client.submit(_attempt, n, job.work, plugin, places[id(job.problem)], pure=False): n
         for n, job in enumerate(jobs)
     }
     for future in distributed.as_completed(numbers, loop=client.loop):
@@ -83,4 +91,4 @@ def _run(client: distributed.Client, plugin: _Problems, jobs: Sequence[Job]) -> 
 
 def _attempt(number: int, work: Callable[[Any], Measurements], plugin: str, place: int) -> Finished:
     carried: Any = distributed.get_worker().plugins[plugin]
-    return attempt(number, Job(work, carried.problems[place]))
+    return attempt(number, Job(lambda _: work(carried.problems[place]), None))

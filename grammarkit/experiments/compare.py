@@ -18,9 +18,10 @@ from grammarkit.errors import DataError, EvolutionError, Notice, SettingsError
 from grammarkit.evolution.settings import require_option, require_range
 from grammarkit.experiments.problems import FitnessProblem, Problem, TableProblem
 from grammarkit.experiments.runner import MAX_RUNS, Arm, Runner
-from grammarkit.experiments.statistics import TESTS, Test, failures
+from grammarkit.experiments.statistics import TESTS, Test
 from grammarkit.experiments.store import Store
 from grammarkit.experiments.variants import VariantSpecs, by_short_name, make_variants
+from grammarkit.experiments.verdicts import failures, lack_of_power
 from grammarkit.files import PathLike
 lazy from grammarkit.experiments.report import report_comparison
 
@@ -73,15 +74,23 @@ def compare(
         problems = [FitnessProblem(getattr(fitness, "__name__", "fitness"), fitness, seeds)]
     else:
         raise SettingsError(f"fitness must be a function of a phenotype, got {fitness!r:.60}")
+    for problem in problems:
+        if len(goals := dict.fromkeys(map(problem.goal_of, chosen))) > 1:
+            raise SettingsError(
+                f"on {problem.name}, the variants would be judged by {' and by '.join(goals)}, "
+                "which cannot be compared; give them all the same"
+            )
     if any(each.settings.get("preset") and "pruning" not in each.settings for each in chosen):
         _log.info("the preset prunes every grammar as it runs; set pruning to none to stop that")
     arms = [Arm(problem, variant) for problem in problems for variant in chosen]
+    if caution := lack_of_power(len(seeds), len(arms) - len(problems), test):
+        warnings.warn(caution, Notice, stacklevel=2)
     store = None if results is None else Store(results)
     runner = Runner(store=store, n_jobs=n_jobs, scheduler=scheduler, progress=progress)
     (frame,) = runner.run({"": arms}).values()
     tell_failures(frame)
     if store:
-        report_comparison(store, arms, frame, test)
+        report_comparison(store, arms, frame, test, n_jobs)
     return frame
 
 

@@ -1,10 +1,10 @@
 """The page behind `grammarkit fit --report`."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 from numpy.typing import ArrayLike, NDArray
 
 from grammarkit.experiments.page import Page, colour, label, panels
@@ -42,33 +42,38 @@ def fit_report(
     caption = f"{len(shown):,} of the {len(pairs):,} {rows}."
     if len(finite) < len(pairs):
         caption += f" The formula has no finite value on {len(pairs) - len(finite):,} of them."
-    with page.figure("predictions", caption) as figure:
-        titles = ["Predicted against actual", "Residuals", "Spread of the residuals"]
-        _draw_predictions(panels(figure, titles), shown, label(target))
+    page.figure("predictions", caption, _draw_predictions, shown, label(target))
 
     page.heading("Front")
-    with page.figure("front", "The best formula found at each size.") as figure:
-        (axes,) = panels(figure, [""])
-        for index, name in enumerate(front.columns.drop(["size", "formula"])):
-            errors = front[name]
-            axes.step(front["size"], errors, "o-", where="post", c=colour(index), label=label(name))
-        axes.set(xlabel="size", ylabel="error")
-        axes.locator_params("x", integer=True, nbins=12)
-        axes.legend()
+    page.figure("front", "The best formula found at each size.", _draw_front, front)
     page.table("front", Table.of(front, labels=0, code=["formula"]), "The same formulas in full.")
 
     if ranks is not None and ranks.worth:
         worth = {**{f"{r} ::= {p}": w for p, w in each.items()} for r, each in ranks.worth.items()}
         page.heading("Ranks")
         caption = f"Each production's worth, by the scheme {show(ranks.scheme)}."
-        with page.figure("ranks", caption) as figure:
-            (axes,) = panels(figure, [""], height=height_for(len(worth)), lowest=1)
-            draw_worth(axes, pd.DataFrame([worth]))
+        page.figure("ranks", caption, _draw_ranks, worth)
     return page.html()
 
 
-def _draw_predictions(grid: Sequence[Axes], pairs: NDArray[np.float64], target: str) -> None:
-    against, residuals, spread = grid
+def _draw_front(figure: Figure, front: pd.DataFrame) -> None:
+    (axes,) = panels(figure, [""])
+    for index, name in enumerate(front.columns.drop(["size", "formula"])):
+        errors = front[name]
+        axes.step(front["size"], errors, "o-", where="post", c=colour(index), label=label(name))
+    axes.set(xlabel="size", ylabel="error")
+    axes.locator_params("x", integer=True, nbins=12)
+    axes.legend()
+
+
+def _draw_ranks(figure: Figure, worth: Mapping[str, float]) -> None:
+    (axes,) = panels(figure, [""], height=height_for(len(worth)), lowest=1)
+    draw_worth(axes, pd.DataFrame([worth]))
+
+
+def _draw_predictions(figure: Figure, pairs: NDArray[np.float64], target: str) -> None:
+    titles = ["Predicted against actual", "Residuals", "Spread of the residuals"]
+    against, residuals, spread = panels(figure, titles)
     actual, predicted = pairs.T
     for axes, x, y in (against, actual, predicted), (residuals, predicted, actual - predicted):
         axes.plot(x, y, "o", color=colour(0), alpha=0.45, markersize=3.5, markeredgewidth=0)

@@ -7,6 +7,7 @@ import inspect
 import math
 import sys
 from collections.abc import Mapping, Set
+from contextlib import ExitStack
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -17,6 +18,8 @@ import pandas as pd
 
 from grammarkit.errors import SettingsError
 from grammarkit.grammar.ir import Choice, Grammar
+
+_INSTALLED = frozenset({"site-packages", "dist-packages"})
 
 
 def describe(value: Any) -> Any:
@@ -64,31 +67,44 @@ def pickled(value: object) -> bytes:
         ) from None
 
 
+def pickled_whole(value: object, function: object) -> bytes:
+    """For another machine, which has the installed packages but not the user's own modules."""
+    own = [
+        module
+        for file, module in _modules_behind(function).items()
+        if not _INSTALLED.intersection(file.parts)
+        and module.__name__.partition(".")[0] not in {"grammarkit", *sys.stdlib_module_names}
+    ]
+    with ExitStack() as stack:
+        for module in own:
+            cloudpickle.register_pickle_by_value(module)
+            stack.callback(cloudpickle.unregister_pickle_by_value, module)
+        return pickled(value)
+
+
 def _digest_of_code(value: Any) -> str:
-    """A function or object, with the source of its module and of those it imports from nearby."""
-    function = value
+    """A function or object, with the source of the modules behind it."""
+    sources = sorted(file.read_bytes() for file in _modules_behind(value))
+    name = getattr(value, "__name__", type(value).__name__)
+    return f"{name} {digest_of_bytes(b''.join([pickled(value), *sources]))}"
+
+
+def _modules_behind(function: object) -> dict[Path, ModuleType]:
+    """A function's module, and those that it imports from the same folder or below."""
     while isinstance(function, functools.partial):
         function = function.func
-    # What `__main__` defines is pickled whole, so the rest of a script may change.
     home = inspect.getmodule(function)
-    found: dict[Path, bytes] = {}
-    if home and (file := _file_of(home)):
-        _gather_sources(home, file.parent, found)
-        if home is sys.modules["__main__"]:
-            del found[file]
-    name = getattr(function, "__name__", type(function).__name__)
-    return f"{name} {digest_of_bytes(b''.join([pickled(value), *sorted(found.values())]))}"
-
-
-def _gather_sources(module: ModuleType, folder: Path, found: dict[Path, bytes]) -> None:
-    file = _file_of(module)
-    if not file or file in found or not file.is_relative_to(folder):
-        return
-    if "site-packages" not in file.relative_to(folder).parts:
-        found[file] = file.read_bytes()
-        for member in list(vars(module).values()):
-            if used := inspect.getmodule(member):
-                _gather_sources(used, folder, found)
+    if not home or not (first := _file_of(home)):
+        return {}
+    found, pending = {}, [home]
+    while pending:
+        file = _file_of(module := pending.pop())
+        is_near = file and file.is_relative_to(first.parent) and file not in found
+        if file and is_near and not _INSTALLED.intersection(file.relative_to(first.parent).parts):
+            found[file] = module
+            pending += filter(None, map(inspect.getmodule, list(vars(module).values())))
+    # What `__main__` defines is pickled whole, so the rest of a script may change.
+    return {file: module for file, module in found.items() if module.__name__ != "__main__"}
 
 
 def _file_of(module: ModuleType) -> Path | None:

@@ -4,12 +4,12 @@ import io
 import math
 import textwrap
 import warnings
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from importlib import resources
 from typing import Any
 
 import jinja2
+import joblib
 import matplotlib.style
 import numpy as np
 import pandas as pd
@@ -20,6 +20,7 @@ from matplotlib.patches import Patch
 from numpy.typing import ArrayLike
 
 from grammarkit.experiments.tables import Table, printable
+from grammarkit.experiments.workers import pool
 
 # Okabe and Ito's colours, which stay distinct under the common kinds of colour blindness.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#555555")
@@ -56,6 +57,7 @@ class Page:
     def __init__(self, title: str, subtitle: str = "") -> None:
         self.title, self.subtitle = title, subtitle
         self.files: dict[str, str] = {}
+        self._drawings: dict[str, Any] = {}
         self._blocks: list[dict[str, Any]] = []
 
     def heading(self, text: str, *, level: int = 2) -> None:
@@ -80,31 +82,35 @@ class Page:
         self.files[path] = content
         self._add("link", path=path, caption=caption)
 
-    @contextmanager
-    def figure(self, name: str, caption: str, *, folded: bool = False) -> Iterator[Figure]:
-        """A figure to draw on. It joins the page when the block ends."""
-        with (
-            matplotlib.style.context(["default", _STYLE, {"svg.hashsalt": name}]),
-            warnings.catch_warnings(),
-        ):
-            # The browser sets the text, in fonts that have the glyphs which matplotlib's lacks.
-            warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not")
-            figure = Figure(figsize=(WIDTH, 4))
-            yield figure
-            drawn = io.StringIO()
-            blank = dict.fromkeys(["Creator", "Date", "Format", "Type"])
-            figure.savefig(drawn, format="svg", metadata=blank)
-        svg = self.files[f"figures/{name}.svg"] = drawn.getvalue()
-        self._add("figure", name=name, svg=svg[svg.index("<svg") :], caption=caption, folded=folded)
+    def figure(self, name: str, caption: str, draw: Callable[..., None], *arguments: Any) -> None:
+        """A figure that `draw(figure, *arguments)` makes once the page is complete."""
+        self._drawings[f"figures/{name}.svg"] = joblib.delayed(_as_svg)(name, draw, arguments)
+        self._add("figure", name=name, caption=caption)
 
-    def html(self, *, links: bool = False) -> str:
+    def html(self, *, links: bool = False, n_jobs: int = 1) -> str:
         """The page. With `links`, it points to the `files`, which are to be written beside it."""
+        drawn = pool(n_jobs, "list")(self._drawings.values())
+        self.files.update(zip(self._drawings, drawn, strict=True))
         source = (resources.files("grammarkit.experiments") / "page.html").read_text("utf-8")
         template = jinja2.Template(source, autoescape=True, trim_blocks=True, lstrip_blocks=True)
         return str(template.render(page=self, blocks=self._blocks, links=links))
 
     def _add(self, kind: str, **content: object) -> None:
         self._blocks.append({"kind": kind, **content})
+
+
+def _as_svg(name: str, draw: Callable[..., None], arguments: Sequence[Any]) -> str:
+    with (
+        matplotlib.style.context(["default", _STYLE, {"svg.hashsalt": name}]),
+        warnings.catch_warnings(),
+    ):
+        # The browser sets the text, in fonts that have the glyphs which matplotlib's lacks.
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not")
+        figure, drawn = Figure(figsize=(WIDTH, 4)), io.StringIO()
+        draw(figure, *arguments)
+        blank = dict.fromkeys(["Creator", "Date", "Format", "Type"])
+        figure.savefig(drawn, format="svg", metadata=blank)
+    return drawn.getvalue()
 
 
 def colour(index: int) -> str:

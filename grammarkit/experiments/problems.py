@@ -12,11 +12,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from grammarkit.errors import SettingsError
+from grammarkit.errors import DataError, SettingsError
+from grammarkit.evolution.calling import Caller
 from grammarkit.evolution.evolve import evolve
 from grammarkit.evolution.result import Result
 from grammarkit.evolution.run import find_policy
-from grammarkit.evolution.settings import make_settings
+from grammarkit.evolution.settings import Settings, make_settings
 from grammarkit.evolution.static import StaticPruning
 from grammarkit.experiments.identity import describe, digest_of_bytes, digest_of_table
 from grammarkit.experiments.variants import Variant
@@ -36,6 +37,7 @@ from grammarkit.regression.search import search
 type Problem = TableProblem | FitnessProblem
 
 _SEARCH_OPTIONS = frozenset(field.name for field in fields(SearchOptions))
+_GE_SETTINGS = frozenset(field.name for field in fields(Settings))
 _PRUNE_OPTIONS = frozenset(field.name for field in fields(Prune))
 _EVOLVE_OPTIONS = ("preset", "pruning", "maximise", "batch", "noisy", "on_error", "seeds")
 # Long enough to reach every kind of pruning, and so all compiled code.
@@ -77,6 +79,14 @@ class TableProblem:
             **vars(options.ge_settings()),
         }
 
+    def goal_of(self, variant: Variant) -> str:
+        options = _options(variant)
+        return options.metric or ("error" if options.uses_ge and self._is_binary else "rmse")
+
+    @cached_property
+    def _is_binary(self) -> bool:
+        return len(np.unique(self.y)) == 2
+
     def check(self, variant: Variant) -> None:
         """Raise what would fail every run."""
         task, _ = prepare(self.X, self.y, None, _functions(variant))
@@ -109,7 +119,7 @@ class TableProblem:
             result = evolve_formulas(objective, grammar, options, seed=seed, stages_only=True)
             learned = _of_pruning(result) | {"spent": sum(s.generations for s in result.stages)}
         else:
-            ranks = rank(variant.grammar, X, y, seed=seed, **self.learning_of(variant))
+            ranks = rank(variant.grammar, X, y, seed=seed, n_jobs=1, **self.learning_of(variant))
             learned = {"ranks": json.loads(ranks.to_json())}
         return learned | {"seconds": time.perf_counter() - began}
 
@@ -162,8 +172,26 @@ class FitnessProblem:
     def settings_of(self, variant: Variant) -> dict[str, Any]:
         given = dict(variant.settings)
         own = {key: given.pop(key) for key in _EVOLVE_OPTIONS if key in given}
+        for key in given.keys() & {*_SEARCH_OPTIONS, "functions"} - _GE_SETTINGS:
+            raise SettingsError(f"{key} is for data, and means nothing with a fitness")
         policy = find_policy(own.get("pruning", "auto"), own.get("preset"))
         return own | {"pruning": policy} | vars(make_settings(own.get("preset"), **given))
+
+    def goal_of(self, variant: Variant) -> str:
+        return "the highest fitness" if variant.settings.get("maximise") else "the lowest fitness"
+
+    def confirm(self, variant: Variant, stored: Measurements) -> None:
+        """The digest covers a fitness's code, but not the files that it reads."""
+        if variant.settings.get("noisy"):
+            return
+        caller = Caller(self.fitness, bool(variant.settings.get("batch")), "raise")
+        (now,), then = caller([stored["best"]]), stored["fitness"]
+        if not math.isclose(now, then, rel_tol=1e-6, abs_tol=1e-12):
+            raise DataError(
+                f"{self.name} gives {now:g} for the best of a stored run, which scored {then:g}; "
+                "if its data has changed, choose another folder for the results, and if it draws "
+                "random numbers, pass --noisy (noisy=True in Python)"
+            )
 
     def check(self, variant: Variant) -> None:
         if not variant.grammar or variant.prune_first is not None:
@@ -192,9 +220,16 @@ class FitnessProblem:
         }
 
 
+def in_force(problem: Problem, variant: Variant) -> dict[str, Any]:
+    """Every setting of a run, as plain JSON."""
+    return dict(describe({**problem.settings_of(variant), "prune_first": variant.prune_first}))
+
+
 def _options(variant: Variant) -> SearchOptions:
     """Keywords that are not the regressor's are settings of GE."""
     given = {key: value for key, value in variant.settings.items() if key != "functions"}
+    for key in given.keys() & {*_EVOLVE_OPTIONS} - _SEARCH_OPTIONS:
+        raise SettingsError(f"{key} is for a fitness, and means nothing with data")
     further = {key: given.pop(key) for key in given.keys() - _SEARCH_OPTIONS}
     return SearchOptions(grammar=variant.grammar, **given).with_settings(**further)
 

@@ -45,7 +45,7 @@ def draw_ranks(figure: Figure, runs: pd.DataFrame) -> None:
 
 
 def draw_prunings(figure: Figure, runs: pd.DataFrame) -> None:
-    """A heat map for each variant: in how many runs each production was pruned."""
+    """A heat map for each variant: in what percentage of the runs each production was pruned."""
     sets = list(runs["data"].unique())
     gone = runs.explode("pruned", ignore_index=True).dropna(subset="pruned")
     counts = {
@@ -55,15 +55,15 @@ def draw_prunings(figure: Figure, runs: pd.DataFrame) -> None:
     crowded = len(sets) > 4
     height = 0.7 * crowded + 1.25 * height_for(max(map(len, counts.values())))
     grid = panels(figure, list(counts), height=height, across=2 if crowded else 3, lowest=height)
-    most = runs["run"].nunique()
+    totals = runs.groupby("variant")["run"].nunique()
     for axes, (variant, table) in zip(grid, counts.items(), strict=True):
-        cells = table.reindex(columns=sets, fill_value=0).to_numpy()
+        cells = 100 * table.reindex(columns=sets, fill_value=0).to_numpy() / totals[variant]
         edges = (np.arange(size + 1) - 0.5 for size in reversed(cells.shape))
-        axes.pcolormesh(*edges, cells, cmap="Blues", vmin=0, vmax=most)
+        axes.pcolormesh(*edges, cells, cmap="Blues", vmin=0, vmax=100)
         for row, column in np.argwhere(cells):
-            count = cells[row, column]
-            ink = "white" if count > 0.6 * most else "black"
-            axes.text(column, row, str(count), c=ink, size=8, ha="center", va="center")
+            share = cells[row, column]
+            ink = "white" if share > 60 else "black"
+            axes.text(column, row, f"{share:.0f}", c=ink, size=8, ha="center", va="center")
         axes.set_xticks(range(len(sets)), [label(name) for name in sets])
         axes.tick_params("x", labelrotation=40 * crowded, labelrotation_mode="xtick")
         _name_lines(axes, table.index, gone.loc[gone["variant"] == variant, "pruned"].nunique())

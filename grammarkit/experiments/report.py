@@ -9,21 +9,20 @@ import pandas as pd
 from grammarkit.experiments import rank_figures, run_figures
 from grammarkit.experiments.identity import describe
 from grammarkit.experiments.page import Page
-from grammarkit.experiments.problems import TableProblem
+from grammarkit.experiments.problems import TableProblem, in_force
 from grammarkit.experiments.runner import Arm
 from grammarkit.experiments.statistics import (
     ALPHA,
     MEASURES,
     TESTS,
     Test,
-    failures,
     measures_of,
     summarise,
-    verdicts,
 )
 from grammarkit.experiments.store import Store, versions
-from grammarkit.experiments.summary_tables import medians_table
+from grammarkit.experiments.summary_tables import medians_table, overall_table
 from grammarkit.experiments.tables import Table, spreadsheet_csv
+from grammarkit.experiments.verdicts import failures, lack_of_power, verdicts
 from grammarkit.grammar.diff import diff
 from grammarkit.passes.remove import Remove
 
@@ -31,7 +30,9 @@ from grammarkit.passes.remove import Remove
 _NOT_TABULATED = (*run_figures.TIMES, "suggested", "worth", "history", "params")
 
 
-def report_comparison(store: Store, arms: Sequence[Arm], runs: pd.DataFrame, test: Test) -> None:
+def report_comparison(
+    store: Store, arms: Sequence[Arm], runs: pd.DataFrame, test: Test, n_jobs: int
+) -> None:
     names, sets = runs["variant"].unique(), runs["data"].unique()
     title = " against ".join(names[::-1]) if len(names) <= 2 else f"{len(names)} variants compared"
     where = ", ".join(sets) if len(sets) <= 4 else f"{len(sets)} data sets"
@@ -40,7 +41,11 @@ def report_comparison(store: Store, arms: Sequence[Arm], runs: pd.DataFrame, tes
     add_failures(page, runs)
     if len(names) > 1:
         page.heading("Verdict")
+        if caution := lack_of_power(runs["run"].nunique(), len(arms) - len(sets), test):
+            page.points([f"Caution: {caution}."], alarming=True)
         page.points(verdicts(summary, measures[:2]))
+        if len(sets) > 1:
+            add_overall(page, {"": summary}, measures[:2], names[0])
     page.heading("Results")
     page.text(
         f"Medians, with the median absolute deviation in parentheses. A plus marks better than "
@@ -51,6 +56,7 @@ def report_comparison(store: Store, arms: Sequence[Arm], runs: pd.DataFrame, tes
         table, caption = medians_table(summary, [measure]), measure_caption(runs, measure)
         page.table(measure, table, caption, folded=place >= 2)
     add_statistics(page, "", summary, runs)
+    _add_champions(page, runs)
     page.heading("Runs")
     add_run_figures(page, "", runs)
     page.heading("Productions")
@@ -61,7 +67,7 @@ def report_comparison(store: Store, arms: Sequence[Arm], runs: pd.DataFrame, tes
     add_times(page, "", runs)
     page.heading("Settings")
     add_settings(page, "", arms)
-    publish(store, page, arms, {"test": test})
+    publish(store, page, arms, {"test": test}, n_jobs)
 
 
 def measure_caption(runs: pd.DataFrame, measure: str) -> str:
@@ -72,22 +78,49 @@ def measure_caption(runs: pd.DataFrame, measure: str) -> str:
     return f"{MEASURES[measure].capitalize()} ({unit})."
 
 
-def publish(store: Store, page: Page, arms: Sequence[Arm], facts: Mapping[str, Any]) -> None:
+def publish(
+    store: Store, page: Page, arms: Sequence[Arm], facts: Mapping[str, Any], n_jobs: int
+) -> None:
     design = [
-        {"data": problem.name, "variant": variant.name, "runs": len(problem.seeds)}
+        {"data": problem.name, "variant": variant.name, "runs": len(problem.seeds[:first])}
         | problem.identity(0)
-        | describe({"grammar": variant.grammar, "prune_first": variant.prune_first})
-        | {"search": describe(problem.settings_of(variant))}
-        for problem, variant in arms
+        | {"grammar": describe(variant.grammar), "search": in_force(problem, variant)}
+        for problem, variant, first in arms
     ]
     page.text("Made with " + ", ".join(f"{name} {v}" for name, v in versions().items()) + ".")
-    files = page.files | {"report.html": page.html(links=True)}
+    html = page.html(links=True, n_jobs=n_jobs)
+    files = page.files | {"report.html": html}
     store.publish({**facts, "grammarkit": versions()["grammarkit"], "arms": design}, files)
 
 
 def add_failures(page: Page, runs: pd.DataFrame) -> None:
     if lines := failures(runs):
         page.points(lines, alarming=True)
+
+
+def add_overall(
+    page: Page, summaries: Mapping[str, pd.DataFrame], measures: Sequence[str], reference: str
+) -> Table:
+    table = overall_table(summaries, measures)
+    caption = (
+        f"Against {reference}, over all sets: the geometric mean ratio of the medians (leaving out "
+        "sets with an exact fit), and on how many sets the variant is clearly better or worse."
+    )
+    page.table("overall", table, caption)
+    return table
+
+
+def _add_champions(page: Page, runs: pd.DataFrame) -> None:
+    """Chosen on the training rows, so that the test error is a fair one."""
+    judged = ["fitness"] if "fitness" in runs else ["train_error", "test_error"]
+    highest = "maximise" in runs and runs["maximise"].any()
+    ordered = runs.dropna(subset="best").sort_values(
+        judged[0], ascending=not highest, kind="stable"
+    )
+    best = ordered.drop_duplicates(["data", "variant"]).sort_index()
+    table = Table.of(best[["data", "variant", "run", *judged, "best"]], labels=2, code=["best"])
+    caption = f"Each variant's run with the best {MEASURES[judged[0]]}."
+    page.table("best", table, caption, folded=True)
 
 
 def add_statistics(page: Page, prefix: str, summary: pd.DataFrame, runs: pd.DataFrame) -> None:
@@ -99,61 +132,56 @@ def add_statistics(page: Page, prefix: str, summary: pd.DataFrame, runs: pd.Data
         folded=True,
     )
     flat = runs.drop(columns=list(_NOT_TABULATED)).assign(pruned=runs["pruned"].str.join(" | "))
-    page.attach(f"tables/{prefix}runs.csv", spreadsheet_csv(flat), "Every run, with its best")
+    page.attach(f"tables/{prefix}runs.csv", spreadsheet_csv(flat), "Every run")
 
 
-def add_run_figures(page: Page, prefix: str, runs: pd.DataFrame, *, folded: bool = False) -> None:
+def add_run_figures(page: Page, prefix: str, runs: pd.DataFrame) -> None:
     quality, size = measures_of(runs)[:2]
     caption = (
         f"The spread of {MEASURES[quality]}: median, quartiles and whiskers, without outliers."
     )
-    with page.figure(f"{prefix}spread", caption, folded=folded) as figure:
-        run_figures.draw_spread(figure, runs, quality)
+    page.figure(f"{prefix}spread", caption, run_figures.draw_spread, runs, quality)
     if runs["history"].map(len).any():
         caption = "Convergence: the median and quartiles over runs of the best so far."
-        with page.figure(f"{prefix}convergence", caption, folded=folded) as figure:
-            run_figures.draw_convergence(figure, runs)
+        page.figure(f"{prefix}convergence", caption, run_figures.draw_convergence, runs)
     caption = (
         f"Size against {MEASURES[quality]}. A dot is a run and a diamond the medians; "
         "far outliers are left out."
     )
-    with page.figure(f"{prefix}size_against_error", caption, folded=folded) as figure:
-        run_figures.draw_trade_off(figure, runs, size, quality)
+    page.figure(
+        f"{prefix}size_against_error", caption, run_figures.draw_trade_off, runs, size, quality
+    )
 
 
 def add_production_figures(
-    page: Page, prefix: str, runs: pd.DataFrame, detailed: Sequence[str], *, folded: bool = False
+    page: Page, prefix: str, runs: pd.DataFrame, detailed: Sequence[str]
 ) -> None:
     """What all variants pruned, and for the `detailed` ones their ranks and suggestions."""
     if runs["pruned"].map(len).any():
-        caption = "In how many runs each production was pruned, and stayed so."
-        with page.figure(f"{prefix}pruned", caption, folded=folded) as figure:
-            rank_figures.draw_prunings(figure, runs)
+        caption = "In what percentage of the runs each production was pruned, and stayed so."
+        page.figure(f"{prefix}pruned", caption, rank_figures.draw_prunings, runs)
     for place, name in enumerate(detailed, 1):
         own = runs[(runs["variant"] == name) & (runs["failure"] == "")]
         if not own["worth"].map(len).any():
             continue
         caption = f"Production ranks over the runs of {name}."
-        with page.figure(f"{prefix}ranks_{place}", caption, folded=folded) as figure:
-            rank_figures.draw_ranks(figure, own)
+        page.figure(f"{prefix}ranks_{place}", caption, rank_figures.draw_ranks, own)
         caption = f"Consistency: which productions {name} suggested for pruning first."
         if not own["suggested"].map(len).any():
             caption = f"Consistency: which productions had the least worth in the runs of {name}."
             own = own.assign(suggested=own["worth"].map(lambda each: sorted(each, key=each.get)))
-        with page.figure(f"{prefix}suggestions_{place}", caption, folded=folded) as figure:
-            rank_figures.draw_suggestions(figure, own)
+        page.figure(f"{prefix}suggestions_{place}", caption, rank_figures.draw_suggestions, own)
 
 
-def add_times(page: Page, prefix: str, runs: pd.DataFrame, *, folded: bool = False) -> None:
+def add_times(page: Page, prefix: str, runs: pd.DataFrame) -> None:
     caption = "Mean wall time of a run, and of its ranking, pruning and reverting."
-    with page.figure(f"{prefix}time", caption, folded=folded) as figure:
-        run_figures.draw_times(figure, runs)
+    page.figure(f"{prefix}time", caption, run_figures.draw_times, runs)
 
 
 def add_diffs(page: Page, arms: Sequence[Arm], runs: pd.DataFrame) -> None:
     """Each grammar against the reference's, and what pruning most often left, on the first set."""
     first_set = arms[0].problem
-    grammars = {v.name: v.grammar for problem, v in arms if problem is first_set and v.grammar}
+    grammars = {v.name: v.grammar for problem, v, _ in arms if problem is first_set and v.grammar}
     reference, told = next(iter(grammars), ""), set()
     for name, grammar in grammars.items():
         own = runs[(runs["data"] == first_set.name) & (runs["variant"] == name)]
@@ -176,10 +204,8 @@ def add_diffs(page: Page, arms: Sequence[Arm], runs: pd.DataFrame) -> None:
 def add_settings(page: Page, prefix: str, arms: Sequence[Arm]) -> None:
     problems = list(dict.fromkeys(arm.problem for arm in arms))
     columns = {
-        variant.name: _flat(
-            describe({**problem.settings_of(variant), "prune_first": variant.prune_first})
-        )
-        for problem, variant in arms
+        variant.name: {"runs": str(len(problem.seeds[:first]))} | _flat(in_force(problem, variant))
+        for problem, variant, first in arms
         if problem is problems[0]
     }
     table = pd.DataFrame(columns, dtype=object).fillna("")

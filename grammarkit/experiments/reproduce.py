@@ -51,5 +51,5 @@ def reproduce(
         caution = "This is the quick version. With so few runs, little can be significant."
         page.points([caution], alarming=True)
     headlines = write(page, studies, runs)
-    report.publish(store, page, [*arms for arms in studies.values()], {"paper": paper})
+    report.publish(store, page, [*arms for arms in studies.values()], {"paper": paper}, n_jobs)
     return Reproduction(runs, headlines)

@@ -5,7 +5,7 @@ import math
 import warnings
 from collections import Counter
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
@@ -15,7 +15,7 @@ import pandas as pd
 from grammarkit.errors import EvolutionError, Notice, SettingsError
 from grammarkit.evolution.settings import require_range
 from grammarkit.experiments.identity import describe, pickled
-from grammarkit.experiments.problems import Problem, TableProblem
+from grammarkit.experiments.problems import FitnessProblem, Problem, TableProblem, in_force
 from grammarkit.experiments.store import Store, as_stored, digest, versions
 from grammarkit.experiments.variants import Variant
 from grammarkit.experiments.workers import Failure, Finished, Job, Measurements, run_locally
@@ -33,10 +33,15 @@ _DETAILS = frozendict(pruned=list, suggested=list, worth=dict, history=list, par
 
 
 class Arm(NamedTuple):
-    """One variant on one problem."""
+    """One variant on one problem: all of its runs, or only the `first` so many."""
 
     problem: Problem
     variant: Variant
+    first: int | None = None
+
+    @property
+    def seeds(self) -> Sequence[int]:
+        return self.problem.seeds[: self.first]
 
 
 class _Step(NamedTuple):
@@ -66,12 +71,17 @@ class Runner:
     def run(self, studies: Mapping[str, Sequence[Arm]]) -> dict[str, pd.DataFrame]:
         """A frame for each study, with a row for each run. Equal runs are done once."""
         arms = [*study for study in studies.values()]
-        if (total := sum(len(arm.problem.seeds) for arm in arms)) > MAX_RUNS:
+        if (total := sum(len(arm.seeds) for arm in arms)) > MAX_RUNS:
             raise SettingsError(f"{total:,} runs are over the limit of {MAX_RUNS:,}; ask for fewer")
         steps: dict[str, _Step] = {}
         keys = {id(arm): self._plan(arm, steps) for arm in arms}
-        with _each_message_once():
-            results = self._complete(steps)
+        results = self._stored(steps)
+        try:
+            self._complete(steps, results)
+        except KeyboardInterrupt:
+            if self.store and results:
+                _log.info("%d results are stored; the same command does the rest", len(results))
+            raise
         notes = {*r["notes"] for r in results.values() if not isinstance(r, Failure)}
         for note in sorted(notes):
             warnings.warn(note, Notice, stacklevel=3)
@@ -82,13 +92,13 @@ class Runner:
 
     def _plan(self, arm: Arm, steps: dict[str, _Step]) -> list[str]:
         """Add an arm's steps, and give the key of each of its runs."""
-        problem, variant = arm
+        problem, variant, _ = arm
         if self.n_jobs != 1 and not isinstance(problem, TableProblem):
             pickled(problem.fitness)
         common = {"grammarkit": versions()["grammarkit"], "grammar": describe(variant.grammar)}
-        in_force = describe({**problem.settings_of(variant), "prune_first": variant.prune_first})
+        search = in_force(problem, variant)
         keys = []
-        for run in range(len(problem.seeds)):
+        for run in range(len(arm.seeds)):
             after = None
             if variant.prune_first is not None and isinstance(problem, TableProblem):
                 split = run % len(problem.tests)
@@ -98,23 +108,34 @@ class Runner:
             # With no store, a fitness need not be one that can be told from others.
             alone = self.store is None and not isinstance(problem, TableProblem)
             where = {"run": run} if alone else problem.identity(run)
-            settings = common | where | {"search": in_force, "after": after}
+            settings = common | where | {"search": search, "after": after}
             keys.append(digest(settings))
             steps.setdefault(keys[-1], _Step(settings, arm, run, after=after))
         return keys
 
-    def _complete(self, steps: Mapping[str, _Step]) -> dict[str, Measurements | Failure]:
+    def _stored(self, steps: Mapping[str, _Step]) -> dict[str, Measurements | Failure]:
         results: dict[str, Measurements | Failure] = {}
+        confirmed = set()
         for key, step in steps.items():
             if self.store and (stored := self.store.load(step.settings)) is not None:
                 results[key] = stored
-        pending = {key: step for key, step in steps.items() if key not in results}
+                if isinstance(step.arm.problem, FitnessProblem) and id(step.arm) not in confirmed:
+                    step.arm.problem.confirm(step.arm.variant, stored)
+                    confirmed.add(id(step.arm))
         if results:
             _log.info("%d of %d results are stored already", len(results), len(steps))
+        return results
+
+    def _complete(
+        self, steps: Mapping[str, _Step], results: dict[str, Measurements | Failure]
+    ) -> None:
+        pending = {key: step for key, step in steps.items() if key not in results}
         if not pending:
-            return results
+            return
         arms = list({id(step.arm): step.arm for step in pending.values()}.values())
         _rehearse(arms)
+        if self.store:
+            self.store.prepare()
         with ExitStack() as stack:
             execute: Callable[[Sequence[Job]], Generator[Finished]]
             execute = partial(run_locally, n_jobs=self.n_jobs)
@@ -131,7 +152,6 @@ class Runner:
                         self.store.save(steps[key].settings, as_stored(outcome))
                     if self.progress:
                         self.progress(len(results), len(steps))
-        return results
 
 
 def _take_ready(
@@ -161,29 +181,13 @@ def _rehearse(arms: Iterable[Arm]) -> None:
     """Find the faults that would fail every run, and compile once for all workers."""
     rehearsed = set()
     with warnings.catch_warnings(action="ignore", category=Notice):
-        for problem, variant in arms:
+        for problem, variant, _ in arms:
             problem.check(variant)
             if variant.name not in rehearsed:
                 rehearsed.add(variant.name)
                 # So small a run may well find nothing valid.
                 with suppress(EvolutionError):
                     problem.rehearse(variant)
-
-
-@contextmanager
-def _each_message_once() -> Iterator[None]:
-    told = set()
-
-    def is_news(record: logging.LogRecord) -> bool:
-        known = record.getMessage() in told
-        told.add(record.getMessage())
-        return not known
-
-    _log.addFilter(is_news)
-    try:
-        yield
-    finally:
-        _log.removeFilter(is_news)
 
 
 def _rows(
@@ -193,7 +197,7 @@ def _rows(
     results: Mapping[str, Measurements | Failure],
 ) -> Iterator[dict[str, Any]]:
     sharers = Counter(steps[key].after for key in keys)
-    for run, (key, seed) in enumerate(zip(keys, arm.problem.seeds, strict=True)):
+    for run, (key, seed) in enumerate(zip(keys, arm.seeds, strict=True)):
         row = {"data": arm.problem.name, "variant": arm.variant.name, "run": run, "seed": seed}
         row |= {name: empty() for name, empty in _DETAILS.items()}
         result, after = results[key], steps[key].after

@@ -1,8 +1,7 @@
-"""Medians, tests and effect sizes for a frame of runs, and a verdict in plain words."""
+"""Medians, tests and effect sizes for a frame of runs."""
 
 import math
 import warnings
-from collections.abc import Sequence
 from typing import Any, Literal
 
 import numpy as np
@@ -105,11 +104,13 @@ def _contrast(ours: pd.Series, theirs: pd.Series, higher: bool, test: Test) -> d
     """Compare the runs that both finished. `a12` is the chance that ours is better, ties halved."""
     both = ours.notna() & theirs.notna()
     a, b = ours[both].to_numpy(), theirs[both].to_numpy()
-    if len(a) < 2:
-        return {"pairs": len(a)}
+    if not len(a):
+        return {"pairs": 0}
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
         change = 0.0 if np.median(a) == np.median(b) else np.median(a) - np.median(b)
         change /= np.abs(np.median(b)) if change else 1
+        if len(a) == 1:
+            return {"pairs": 1, "change": change}
         if higher:
             a, b = -a, -b
         # Two ways to write one formula differ by rounding, which is no evidence.
@@ -143,36 +144,3 @@ def _signed_rank(gains: NDArray[np.float64]) -> float:
     # exact table, which then errs on the safe side, does not.
     method: Any = "exact" if len(moved) <= 13 else "auto"
     return float(stats.wilcoxon(moved, method=method).pvalue)
-
-
-def verdicts(summary: pd.DataFrame, measures: Sequence[str]) -> list[str]:
-    """A sentence for each set and variant of a summary, on the given measures."""
-    reference = summary.loc[summary["pairs"].isna(), "variant"].iloc[0]
-    compared = summary[summary["measure"].isin(measures) & (summary["variant"] != reference)]
-    lines = []
-    for (data, variant), rows in compared.groupby(["data", "variant"], sort=False):
-        findings = [_finding(row) for row in rows.itertuples() if row.verdict]
-        told = "; ".join(findings) or "too few runs finished to tell"
-        lines.append(f"{data}: {variant} against {reference}: {told}.")
-    return lines
-
-
-def _finding(row: Any) -> str:
-    change = f"median {row.change:+.1%}, " if math.isfinite(row.change) else ""
-    evidence = f"{change}p = {row.p:.2g}"
-    if row.verdict == "same":
-        return f"no clear difference in {MEASURES[row.measure]} ({evidence})"
-    words = {"better": "smaller", "worse": "larger"}
-    word = row.verdict if row.measure.endswith(("error", "fitness")) else words[row.verdict]
-    return f"{word} {MEASURES[row.measure]} ({evidence})"
-
-
-def failures(runs: pd.DataFrame) -> list[str]:
-    """A paragraph for each set and variant with failed runs, which gives the first one's cause."""
-    failed = runs[runs["failure"] != ""].groupby(["data", "variant"], sort=False)
-    return [
-        f"{data}: {len(rows)} run{'s' * (len(rows) > 1)} of {variant} failed, and the statistics "
-        f"lack {'them' if len(rows) > 1 else 'it'}; run {rows['run'].iloc[0]} "
-        f"(seed {rows['seed'].iloc[0]}): {rows['failure'].iloc[0]}"
-        for (data, variant), rows in failed
-    ]

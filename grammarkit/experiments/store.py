@@ -60,6 +60,9 @@ class Store:
                     f"{self.folder / taken[0]} is not from an experiment, and would be "
                     "overwritten; choose another folder for the results"
                 )
+
+    def prepare(self) -> None:
+        """Make the folder, so that no work is done whose results have nowhere to go."""
         _make_folder(self.folder / "runs")
 
     def load(self, settings: Mapping[str, Any]) -> dict[str, Any] | None:

@@ -24,12 +24,28 @@ def medians_table(summary: pd.DataFrame, measures: Sequence[str]) -> Table:
     return Table(["data", *(variant for _, variant in columns)], rows, data, groups)
 
 
+def changes_table(summary: pd.DataFrame, measures: Sequence[str]) -> Table:
+    """A row for each set and variant, which fits a terminal however many variants there are."""
+    data = summary[summary["measure"].isin(measures)]
+    rows = [
+        [*(Cell(show(name)) for name in names), *(*_changes(row) for row in own.itertuples())]
+        for names, own in data.groupby(["data", "variant"], sort=False)
+    ]
+    header = ["data", "variant", *[*(MEASURES[each], "change", "p") for each in measures]]
+    return Table(header, rows, data, labels=2)
+
+
+def _changes(row: Any) -> list[Cell]:
+    change = f"{row.change:+.1%}" if math.isfinite(row.change) else ""
+    return [_cell(row)._replace(mark=""), Cell(change), Cell(show(row.p, 2))]
+
+
 _TABULATED = ["data", "variant", "measure", "runs", "median", "mad", "p", "verdict"]
 
 
 def _cell(row: Any) -> Cell:
     mark: Mark = "" if row.verdict == "same" else row.verdict
-    return Cell(show(row.median), show(row.mad, 3 if row.mad >= 10 else 2), mark)
+    return Cell(show(row.median), "" if row.runs == 1 else show(row.mad, 2 + (row.mad >= 10)), mark)
 
 
 def count_verdicts(summary: pd.DataFrame, variant: str, measure: str, *verdicts: str) -> str:
@@ -37,6 +53,8 @@ def count_verdicts(summary: pd.DataFrame, variant: str, measure: str, *verdicts:
     found = summary.loc[
         (summary["variant"] == variant) & (summary["measure"] == measure), "verdict"
     ]
+    if (found == "").all():
+        return "too few runs"
     return f"{', '.join(str((found == each).sum()) for each in verdicts)} of {len(found)}"
 
 
@@ -59,6 +77,8 @@ def overall_table(summaries: Mapping[str, pd.DataFrame], measures: Sequence[str]
                     summary, variant, measure, "better", "worse"
                 )
             rows.append(row)
-    groups = ["", "", *[*[MEASURES[measure]] * 2 for measure in measures]]
-    header = ["study", "variant", *["ratio", "better, worse"] * len(measures)]
-    return replace(Table.of(pd.DataFrame(rows), labels=2), header=header, groups=groups)
+    labels = ["study", "variant"] if len(summaries) > 1 else ["variant"]
+    data = pd.DataFrame(rows).iloc[:, 2 - len(labels) :]
+    groups = [*[""] * len(labels), *[*[MEASURES[measure]] * 2 for measure in measures]]
+    header = [*labels, *["ratio", "better, worse"] * len(measures)]
+    return replace(Table.of(data, labels=len(labels)), header=header, groups=groups)

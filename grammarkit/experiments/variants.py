@@ -88,10 +88,14 @@ def crossed(
     specs = {}
     for (name, grammar), *values in itertools.product(grammars.items(), *choices.values()):
         settings = dict(zip(choices, values, strict=True))
-        varied = [f"{key}={value}" for key, value in settings.items() if len(choices[key]) > 1]
+        varied = [f"{key}={_word(settings[key])}" for key in choices if len(choices[key]) > 1]
         words = varied if varied and len(grammars) == 1 else [name, *varied]
         specs[" ".join(words)] = {"grammar": grammar, **settings}
     return specs
+
+
+def _word(value: object) -> str:
+    return str(value).lower() if isinstance(value, bool | None) else str(value)
 
 
 def by_short_name[T](items: Sequence[T]) -> dict[str, T]:

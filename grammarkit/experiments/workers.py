@@ -65,10 +65,15 @@ def run_locally(jobs: Sequence[Job], n_jobs: int) -> Generator[Finished]:
                     yield suspect, Failure("its process died: it crashed, or ran out of memory")
 
 
-def _drain(pending: dict[int, Job], numbers: Sequence[int], workers: int) -> Iterator[Finished]:
+def pool(n_jobs: int, return_as: str) -> joblib.Parallel:
+    """Always set up alike, so that joblib keeps the same processes."""
     with joblib.parallel_config("loky", inner_max_num_threads=1, initializer=_serve_parent):
         # A batch of one, so that each run is stored the moment that it ends.
-        parallel = joblib.Parallel(workers, batch_size=1, return_as="generator_unordered")
+        return joblib.Parallel(n_jobs, batch_size=1, return_as=return_as)
+
+
+def _drain(pending: dict[int, Job], numbers: Sequence[int], workers: int) -> Iterator[Finished]:
+    parallel = pool(workers, "generator_unordered")
     for number, outcome in parallel(joblib.delayed(attempt)(n, pending[n]) for n in numbers):
         del pending[number]
         yield number, outcome

@@ -39,8 +39,7 @@ def test_names_stay_text_everywhere_on_a_page():
     page.points([ODD])
     page.code(ODD, diff=True)
     page.table("t", Table([ODD], [[Cell(ODD)]], pd.DataFrame(), groups=[ODD]), ODD)
-    with page.figure("f", ODD) as figure:
-        panels(figure, [ODD])[0].set_xlabel(label("bell\x07"))
+    page.figure("f", ODD, lambda figure: panels(figure, [ODD])[0].set_xlabel(label("bell\x07")))
     parsed = Parsed(page.html())
     assert "script" not in parsed.tags
     assert parsed.texts.count(ODD) == 14

@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from grammarkit.errors import SettingsError
-from grammarkit.experiments.statistics import TESTS, holm, summarise, verdicts
+from grammarkit.experiments.statistics import TESTS, holm, summarise
+from grammarkit.experiments.verdicts import lack_of_power, verdicts
 
 
 def runs_of(measure="test_error", data="set", maximise=False, **variants):
@@ -88,10 +89,18 @@ def test_verdicts_in_words():
     a = np.arange(1.0, 12)
     summary = summarise(runs_of(a=a, b=a / 2, c=a, d=[math.nan] * 11))
     assert verdicts(summary, ["test_error"]) == [
-        "set: b against a: better test error (median -50.0%, p = 0.002).",
-        "set: c against a: no clear difference in test error (median +0.0%, p = 1).",
-        "set: d against a: too few runs finished to tell.",
+        "set: b beats a in test error (median -50.0%, p = 0.002).",
+        "set: too few runs finished to set d against a.",
+        "set: no clear difference in test error between a and c.",
     ]
+
+
+@pytest.mark.parametrize("test", ["wilcoxon", "mann_whitney"])
+@pytest.mark.parametrize("count", range(2, 9))
+def test_the_caution_comes_exactly_when_a_clean_sweep_would_not_count(test, count):
+    a = np.arange(count) + 100.0
+    runs = pd.concat(runs_of(data=name, a=a, b=a / 2) for name in "xyz")
+    assert (last(runs, test=test)["verdict"] == "same") == bool(lack_of_power(count, 3, test))
 
 
 def test_an_unknown_reference_is_refused():
