@@ -8,7 +8,7 @@ from grammarkit.errors import Diagnostic, FileError, GrammarError
 from grammarkit.files import PathLike
 from grammarkit.grammar import lint, portability, reader
 from grammarkit.grammar.figures import usual_codon_values
-from grammarkit.grammar.findings import Findings, errors_among, in_file_order
+from grammarkit.grammar.findings import Findings, Overflow, errors_among, in_file_order
 from grammarkit.grammar.ir import Grammar
 
 
@@ -21,7 +21,8 @@ class Report:
     grammar: Grammar | None = None
 
     def count(self, severity: str) -> int:
-        return sum(diagnostic.severity == severity for diagnostic in self.diagnostics)
+        found = [diagnostic for diagnostic in self.diagnostics if diagnostic.severity == severity]
+        return sum(d.count if isinstance(d, Overflow) else 1 for d in found)
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -60,7 +61,9 @@ def check(
     except FileError as error:
         return Report(name, [Diagnostic(str(error), code="unreadable")])
     grammar = replace(grammar, dialect=dialect)
-    found += lint.warnings(grammar) + portability.warnings(grammar)
+    if not any(diagnostic.code == "mistyped-rule" for diagnostic in errors_among(found)):
+        found += portability.warnings(grammar)
+    found += lint.warnings(grammar)
     found += _too_wide(grammar, codon_values or usual_codon_values(grammar))
     return Report(name, in_file_order(found), None if errors_among(found) else grammar)
 

@@ -21,7 +21,7 @@ class Depths:
         self._to_use: dict[str, dict[str, int]] = {name: {} for name in self._graph}
         for rule in grammar.rules:
             needs = self._to_use[rule.name]
-            for production in [p for p in rule.productions if p.uses]:
+            for production in {p.uses: p for p in rule.productions if p.uses}.values():
                 depth = self.of_production(production)
                 for name in production.uses:
                     needs[name] = min(depth, needs.get(name, depth))

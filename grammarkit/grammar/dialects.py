@@ -162,14 +162,15 @@ DIALECTS = frozendict({dialect.key: dialect for dialect in (DEFAULT, PONYGE2, GR
 # What SGE writes for characters that its reader cannot take. Longer ones come first.
 SGE_ESCAPES = frozendict({r"\le": "<=", r"\ge": ">=", r"\l": "<", r"\g": ">", r"\eb": "|"})
 
-_MATHS = ("tan", "sinh", "cosh", "tanh", "arcsin", "arccos", "arctan", "log", "log10", "sqrt")
+_MATHS = ("tan", "sinh", "cosh", "tanh", "arcsin", "arccos", "arctan", "log10")
 # Each row names one function in PonyGE2, GRAPE, libGE and SGE, with None where a tool lacks it.
 # libGE has no functions of its own, so it gets the names of C's maths library.
 SYNONYM_COLUMNS = ("ponyge2", "grape", "libge", "sge")
 SYNONYMS: tuple[tuple[str | None, ...], ...] = (
     *((f"np.{name}", f"np.{name}", name, name) for name in ("sin", "cos")),
     *((f"np.{name}", f"np.{name}", name.replace("arc", "a"), None) for name in _MATHS),
-    ("np.exp", "np.exp", "exp", "_exp_"),
+    # SGE has only protected forms, which agree with these wherever these are defined.
+    *((f"np.{name}", f"np.{name}", name, f"_{name}_") for name in ("exp", "log", "sqrt")),
     ("np.abs", "np.abs", "abs", "abs"),
     ("np.power", "np.power", "pow", "pow"),
     ("pdiv", "pdiv", None, "protdiv"),

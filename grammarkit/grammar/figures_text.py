@@ -69,11 +69,7 @@ def _facts(figures: Figures) -> Iterator[tuple[str, str]]:
     yield "mapping", chance
     if figures.odds.chance < 0.5 and not figures.language.finite:
         yield "", "most run out of codons; more alternatives that end would raise this"
-    spends = (
-        "every rule spends one"
-        if figures.codons == "eager"
-        else "a rule with one alternative spends none"
-    )
+    spends = "one" if figures.codons == "eager" else "none"
     policy = f"{figures.codons} (a rule with one alternative spends {spends})"
     yield "codons", f"{figures.codon_values:,} values, {policy}"
     if figures.dialect is None:

@@ -1,12 +1,20 @@
 """Collecting what is wrong with a text, so that every fault is reported in one go."""
 
 from collections import Counter
+from dataclasses import dataclass
 from typing import Literal
 
 from grammarkit.errors import Diagnostic
 from grammarkit.grammar.ir import Source, Span
 
 MOST_OF_A_KIND = 50
+
+
+@dataclass(frozen=True, slots=True)
+class Overflow(Diagnostic):
+    """Stands for the findings of one kind that are only counted."""
+
+    count: int = 0
 
 
 class Findings:
@@ -37,12 +45,11 @@ class Findings:
             self._kept.append(Diagnostic(message, remedy, location, severity, code))
 
     def collected(self) -> list[Diagnostic]:
+        hidden = [(*kind, count - MOST_OF_A_KIND) for kind, count in self._counts.items()]
         return self._kept + [
-            Diagnostic(
-                f"{count - MOST_OF_A_KIND:,} more of the kind '{code}'", "", None, level, code
-            )
-            for (code, level), count in self._counts.items()
-            if count > MOST_OF_A_KIND
+            Overflow(f"{count:,} more of the kind '{code}'", "", None, severity, code, count)
+            for code, severity, count in hidden
+            if count > 0
         ]
 
 

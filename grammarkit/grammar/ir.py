@@ -54,14 +54,24 @@ type Symbol = Terminal | NonTerminal | CodonValue | OpenRange
 class Production:
     """One alternative of a rule. The values of one `GE_RANGE` share its span."""
 
-    symbols: tuple[Symbol, ...]
+    symbols: tuple[Symbol, ...] = field(compare=False)
     span: Span | None = field(default=None, compare=False, repr=False)
     # The names of the rules used, in order, with repeats.
-    uses: tuple[str, ...] = field(init=False, compare=False, repr=False)
+    uses: tuple[str, ...] = field(init=False, repr=False)
+    # The rest, with None for each use. Plain values hash and compare much faster than symbols.
+    _rest: tuple[object, ...] = field(init=False, repr=False)
 
     def __post_init__(self) -> None:
-        names = [symbol.name for symbol in self.symbols if isinstance(symbol, NonTerminal)]
+        names: list[str] = []
+        rest: list[object] = []
+        for symbol in self.symbols:
+            if isinstance(symbol, NonTerminal):
+                names.append(symbol.name)
+                rest.append(None)
+            else:
+                rest.append(symbol.text if isinstance(symbol, Terminal) else symbol)
         object.__setattr__(self, "uses", tuple(names))
+        object.__setattr__(self, "_rest", tuple(rest))
 
     @classmethod
     def of(cls, symbols: Iterable[Symbol], span: Span | None = None) -> Self:

@@ -68,7 +68,9 @@ def _find_never_ending(grammar: Grammar, findings: Findings) -> None:
         if name not in depths
     }
     looping = {*group for group in analysis.cycles(stuck)}
-    for name, needed in stuck.items():
+    # The causes come first, so that a long list cannot crowd them out.
+    for name in sorted(stuck, key=lambda name: bool(stuck[name]) and name not in looping):
+        needed = stuck[name]
         if not needed:
             cause, remedy = "it has no alternative", "give it one"
         elif name in looping:

@@ -9,7 +9,7 @@ lazy import random
 
 from grammarkit.errors import SettingsError
 from grammarkit.grammar import analysis, ranges
-from grammarkit.grammar.ir import CodonValue, Grammar, NonTerminal, Production
+from grammarkit.grammar.ir import CodonValue, Grammar, OpenRange, Production
 
 type CodonPolicy = Literal["lazy", "eager"]
 # Each rule that spends a codon, with the odds of each bag of such rules that it can leave to do.
@@ -60,35 +60,34 @@ def _process(grammar: Grammar, codons: CodonPolicy) -> tuple[Process, tuple[str,
         and len(rule.productions) == 1
         and not ranges.parameter_of(rule.productions[0])
     }
+    kinds = {rule.name: Counter(map(_kind, rule.productions)) for rule in grammar.rules}
     stands_for: dict[str, tuple[str, ...]] = {
-        rule.name: (rule.name if graph[rule.name] or _has_value(rule.productions) else _LAST,)
-        for rule in grammar.rules
+        name: (name if any(uses or values for uses, values, _ in found) else _LAST,)
+        for name, found in kinds.items()
     }
 
-    def bag(production: Production) -> tuple[str, ...]:
-        names = [
-            *(stands_for[s.name] if isinstance(s, NonTerminal) else (_LAST,))
-            for s in production.symbols
-            if isinstance(s, NonTerminal | CodonValue)
-        ]
+    def bag(uses: tuple[str, ...], values: int) -> tuple[str, ...]:
+        names = [*stands_for[name] for name in uses] + [_LAST] * values
         # Each spends a codon, so one more than the genome has is as good as any number more.
         return tuple(sorted(names[: GENOME_LENGTH + 1]))
 
     for name in analysis.bottom_up({n: [u for u in graph[n] if u in free] for n in free}):
-        stands_for[name] = bag(free[name])
+        stands_for[name] = bag(*_kind(free[name])[:2])
     process: Process = {_LAST: {(): 1.0}}
     for name in analysis.distances(graph, [grammar.start]):
         if name not in free and stands_for[name] != (_LAST,):
             counts: Counter[tuple[str, ...]] = Counter()
-            for production in grammar[name].productions:
-                counts[bag(production)] += ASSUMED_RANGE if ranges.parameter_of(production) else 1
+            for (uses, values, is_range), count in kinds[name].items():
+                counts[bag(uses, values)] += count * (ASSUMED_RANGE if is_range else 1)
             total = counts.total()
             process[name] = {names: count / total for names, count in counts.items()}
     return process, stands_for[grammar.start]
 
 
-def _has_value(productions: tuple[Production, ...]) -> bool:
-    return any(isinstance(s, CodonValue) for p in productions for s in p.symbols)
+def _kind(production: Production) -> tuple[tuple[str, ...], int, bool]:
+    """All that the odds depend on: the rules used, the codon values, and whether it is a range."""
+    types = list(map(type, production.symbols))
+    return production.uses, types.count(CodonValue), OpenRange in types
 
 
 def _exact_lengths(process: Process, start: tuple[str, ...]) -> list[float]:

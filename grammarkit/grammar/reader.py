@@ -11,11 +11,10 @@ lazy import difflib
 import grammarkit.grammars
 from grammarkit.errors import Diagnostic, FileError, GrammarError, Notice, SettingsError
 from grammarkit.files import PathLike, read_text
-from grammarkit.grammar import dialects, lint, ranges
+from grammarkit.grammar import dialects, lint, ranges, typos
 from grammarkit.grammar.clauses import ClauseReader
 from grammarkit.grammar.findings import Findings, errors_among, in_file_order
 from grammarkit.grammar.ir import Clause, Grammar, NonTerminal, Production, Rule, Source, Span
-from grammarkit.grammar.typos import report_mistyped
 
 LARGEST_FILE = 8 * 2**20
 
@@ -129,7 +128,14 @@ def read(
     blocks = source.name.endswith("pybnf") if blocks is None else blocks
     dialect, findings = dialects.named(source.dialect), Findings(source)
     clauses = ClauseReader(source.text, dialect, blocks, findings).clauses()
-    mistyped = report_mistyped(source.text, dialect, clauses, findings)
+    mistyped = typos.find(source.text, dialect, clauses)
+    if mistyped and source.dialect is None:
+        # Left inside the rule above it, a mistyped rule would hide faults of both.
+        findings = Findings(source)
+        clauses = ClauseReader(
+            typos.mended(source.text, mistyped), dialect, blocks, findings
+        ).clauses()
+    typos.report(source.text, dialect, mistyped, findings)
     found = findings.collected()
     lines = {d.location.line for d in found if d.location and d.code == "mistyped-rule"}
     found = [
@@ -155,7 +161,7 @@ def read(
         source=replace(source, clauses=tuple(clauses), irregular=bool(found)),
     )
     grammar = ranges.bind(grammar, params or {})
-    excused = mistyped if source.dialect is None else set()
+    excused = {typo.name for typo in mistyped if source.dialect is None} - grammar.by_name.keys()
     return Reading(grammar, in_file_order(found + lint.errors(grammar, excused=excused)))
 
 

@@ -70,7 +70,7 @@ class Examples:
                 continue
             around[name] = before, after
             for production in self._grammar[name].productions:
-                if not production.uses or not self._is_short(production):
+                if around.keys() >= set(production.uses) or not self._is_short(production):
                     continue
                 whole, start = before + self._text(production.symbols) + after, len(before)
                 for symbol in production.symbols:

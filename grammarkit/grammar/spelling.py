@@ -6,6 +6,7 @@ from grammarkit.errors import GrammarError
 from grammarkit.grammar import dialects
 from grammarkit.grammar.ir import CodonValue, NonTerminal, OpenRange, Production, Terminal
 
+_PLAIN = re.compile(r"[\w()\[\].,+*/-]++(?: [\w()\[\].,+*/-]++)*+", re.ASCII)
 # A bracket is safe where a blank comes before any `>` or any other symbol.
 _PONYGE2_SPECIAL = re.compile(r"""['"|#\\]|::=|<[^\s>]{0,200}+(?:>|\Z)|<\S{200}|^GE_RANGE:""")
 _LIBGE_SPECIAL = re.compile(r'["|<>\\]|  |^#')
@@ -28,7 +29,7 @@ def spell(production: Production, dialect: str | None = None, *, blocks: bool = 
                 parts.append(f"GE_RANGE:{parameter}")
             case CodonValue(bounds):
                 parts.append(f"<GECodonValue{f'-{bounds[0]}+{bounds[1]}' if bounds else ''}>")
-            case Terminal(text) if text.isalnum() and text.isascii() and text != "None":
+            case Terminal(text) if _PLAIN.fullmatch(text) and text != "None":
                 parts.append(text)
             case Terminal(text):
                 exposed = (index == 0 and text[0].isspace()) or (

@@ -14,7 +14,8 @@ from grammarkit.grammar.ranges import LARGEST_RANGE
 _TEXT, _NAME = r"(?:[\w()\[\]{}.,;+*/%&!=^-]++|:(?!:)| (?! ))++", r"<(?!GECodonValue)\w{1,200}+>"
 _PLAIN = re.compile(_TEXT, re.ASCII)
 _PLAIN_WITH_NAMES = re.compile(rf"(?:{_TEXT}|{_NAME})++", re.ASCII)
-_PLAIN_PIECE = re.compile(r"(<\w++>)|[^<]++")
+_PLAIN_PIECE = re.compile(r"<\w++>|[^<]++")
+_PLAIN_QUOTED = re.compile(r'"[ !#-\[\]-~]++"')
 _PYTHON_ESCAPE = re.compile(
     r"""\\(?:[\\'"abfnrtv]|[0-3][0-7]{2}|[0-7]{1,2}|\Z"""
     r"|x\w{0,2}|u\w{0,4}|U\w{0,8}|N(?:\{[\w -]*\})?)"
@@ -49,6 +50,7 @@ class SymbolReader:
                     r"""(?P<protected>\\['"|#<])|(?:[^'"<\r\n\\]|\\\\|\\(?!['"|#<]))+|<"""
                 )
         self._piece = re.compile(piece)
+        self._strips_quotes = dialect.key not in ("grape", "sge")
 
     def production(self, span: Span) -> Production:
         text = self._text[span.start : span.end]
@@ -57,7 +59,9 @@ class SymbolReader:
         if _PLAIN.fullmatch(text):
             return Production((Terminal(text),), span)
         if _PLAIN_WITH_NAMES.fullmatch(text):
-            return Production(tuple(map(_plain, _PLAIN_PIECE.finditer(self._text, *span))), span)
+            return Production(_plain(text, span.start), span)
+        if self._strips_quotes and _PLAIN_QUOTED.fullmatch(text):
+            return Production((Terminal(text[1:-1]),), span)
         return Production.of(self._read(list(self._piece.finditer(self._text, *span))), span)
 
     def _ponyge2(self, pieces: list[re.Match[str]]) -> Iterator[Symbol]:
@@ -200,8 +204,13 @@ class SymbolReader:
             )
 
 
-def _plain(piece: re.Match[str]) -> Symbol:
-    return _use(piece) if piece.lastindex else Terminal(piece[0])
+def _plain(text: str, start: int) -> tuple[Symbol, ...]:
+    symbols: list[Symbol] = []
+    for piece in _PLAIN_PIECE.findall(text):
+        end = start + len(piece)
+        symbols.append(NonTerminal(piece, Span(start, end)) if piece[0] == "<" else Terminal(piece))
+        start = end
+    return tuple(symbols)
 
 
 def _use(piece: re.Match[str]) -> NonTerminal:

@@ -3,6 +3,7 @@
 import bisect
 import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from grammarkit.grammar.dialects import Dialect
 from grammarkit.grammar.findings import Findings
@@ -13,30 +14,51 @@ _NEAR_MISS = r":[ \t]*:[ \t]+=|:[ \t]+:=|:=|::(?![:=])-?|[;:][;:]="
 _OTHER_NOTATION = r"=(?!=)|:(?![:=}])|--?>|→"
 
 
-def report_mistyped(
-    text: str, dialect: Dialect, clauses: Sequence[Clause], findings: Findings
-) -> set[str]:
-    """Note each line that was meant to start a rule. Returns the names of those rules."""
+class Typo(NamedTuple):
+    """`gap` is the sign with the blanks round it."""
+
+    name: str
+    sign: Span
+    gap: Span
+
+
+def find(text: str, dialect: Dialect, clauses: Sequence[Clause]) -> list[Typo]:
+    """The lines that were meant to start a rule."""
     line = re.compile(
-        rf"(?<![^\r\n])[ \t]*+({dialect.name})[ \t]*+(?!::=)(?:({_NEAR_MISS})|({_OTHER_NOTATION}))"
+        rf"(?<![^\r\n])[ \t]*+({dialect.name})[ \t]*+(?!::=)"
+        rf"(?:({_NEAR_MISS})|({_OTHER_NOTATION}))[ \t]*+"
     )
     defined = {clause.name for clause in clauses}
     heads = [clause.head.start for clause in clauses]
-    mistyped = set()
+    typos = []
     for found in line.finditer(text):
-        name, sign = found[1], found[2] or found[3]
         index = bisect.bisect(heads, found.start(1)) - 1
-        if name in defined and index >= 0 and not _is_absorbed(text, found, clauses[index]):
-            continue
-        mistyped.add(name)
+        if found[1] not in defined or index < 0 or _is_absorbed(text, found, clauses[index]):
+            sign = Span(*found.span(2 if found[2] else 3))
+            typos.append(Typo(found[1], sign, Span(found.end(1), found.end())))
+    return typos
+
+
+def report(text: str, dialect: Dialect, typos: Sequence[Typo], findings: Findings) -> None:
+    for name, sign, _ in typos:
         findings.add(
             "error" if dialect.key is None else "warning",
             "mistyped-rule",
-            Span(found.end() - len(sign), found.end()),
-            f"{name} is followed by '{sign}', so this line does not start a rule",
+            sign,
+            f"{name} is followed by '{text[sign.start : sign.end]}', "
+            "so this line does not start a rule",
             f"write {name} ::=",
         )
-    return mistyped
+
+
+def mended(text: str, typos: Sequence[Typo]) -> str:
+    """The text as it was meant, wherever `::=` fits without moving anything."""
+    parts, position = [], 0
+    for _, _, (start, end) in typos:
+        if end - start >= len("::="):
+            parts += [text[position:start], "::=".ljust(end - start)]
+            position = end
+    return "".join(parts) + text[position:]
 
 
 def _is_absorbed(text: str, found: re.Match[str], clause: Clause) -> bool:

@@ -16,6 +16,14 @@ def test_every_fault_is_shown_with_its_line_a_caret_and_a_remedy(run):
     assert "      |         ^^^^^\n  help: did you mean <num>?" in err
 
 
+def test_a_flood_of_faults_is_counted_in_full_and_keeps_its_cause(run):
+    chain = "".join(f"<r{n}> ::= a<r{n + 1}>\n" for n in range(199))
+    err = run("check", "-", stdin=f"{chain}<r199> ::= (<r199>)").err
+    assert "<r199> never ends: every alternative leads back" in err
+    assert "150 more of the kind 'never-ending'" in err
+    assert err.endswith("<stdin>: 200 errors\n")
+
+
 def test_json_has_the_faults_and_figures_of_each_file(run):
     status, out, _ = run("check", "-", "mixed", "absent.bnf", "--json", stdin=FAULTY)
     faulty, sound, absent = json.loads(out)["grammars"]
@@ -101,6 +109,7 @@ def test_the_report_gives_each_class_its_share_of_the_rule(run):
     assert "arithmetic  60%  <e>+<e> (x2) | <e>*<e>" in out
     assert re.search(r"<e> +5 +80% +1 +2 +1\.40 +2\.0%", out)
     assert "most run out of codons" in out
+    assert "256 values, lazy (a rule with one alternative spends none)\n" in out
 
 
 def test_version_1_of_the_json_stays_as_it_is(run):

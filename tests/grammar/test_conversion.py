@@ -21,6 +21,8 @@ pytestmark = pytest.mark.filterwarnings("ignore::grammarkit.Notice")
         (None, "<e> ::= a<b | ''", "libge", '<e> ::= "a<b" | ""'),
         (None, "<e> ::= 1 < <e> | ''", "sge", r"<e> ::= 1 \l <e> | None"),
         (None, "<e> ::= pdiv(np.exp(x[:, 1]),2)", "sge", "<e> ::= protdiv(_exp_(x[1]),2)"),
+        (None, "<e> ::= sqrt(np.log(x[1]))", "sge", "<e> ::= _sqrt_(_log_(x[1]))"),
+        ("sge", "<e> ::= _sqrt_(_log_(1))", "grape", "<e> ::= psqrt(_log_(1))"),
         (None, "<e> ::= if a:{:sin(x[0]):}", "ponyge2", "<e> ::= if a:{:sin(x[0]):}"),
         (
             "grape",

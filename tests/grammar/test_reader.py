@@ -76,6 +76,7 @@ def test_each_dialect_reads_by_its_own_rules(dialect, text, expected):
         (None, "<s> ::= <num> | x\n<num> := 1 | 2", ("error", "mistyped-rule", 2, 7)),
         (None, "<s> :: = <t>\n<t> ::= 1", ("error", "mistyped-rule", 1, 5)),
         (None, "<s> ::= <t>\n<t> = 1", ("error", "mistyped-rule", 2, 5)),
+        (None, "<s> ::= <t>\n<t>=1", ("error", "mistyped-rule", 2, 4)),
         (None, "<s> ::= a\n<s> := b", ("error", "mistyped-rule", 2, 5)),
         (None, "<s> ::= a\nt ::= b", ("error", "mistyped-rule", 2, 3)),
         (None, "<s> ::= a\n<my rule> ::= b", ("error", "mistyped-rule", 2, 11)),
@@ -109,6 +110,15 @@ def test_an_error_lists_every_fault_with_a_remedy():
         "never-ending",
     ]
     assert "did you mean <num>?" in str(caught.value)
+
+
+def test_a_mistyped_rule_hides_no_other_fault():
+    assert findings("<s> = <l> | <d>\n<l> ::= [<l>]\n<d> := 0 | <x>") == [
+        ("error", "mistyped-rule", 1, 5),
+        ("error", "never-ending", 2, 1),
+        ("error", "mistyped-rule", 3, 5),
+        ("error", "undefined", 3, 12),
+    ]
 
 
 def test_loading_warns_where_a_quote_changes_the_meaning():
