@@ -2,7 +2,7 @@
 
 import math
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -104,32 +104,7 @@ class Prune(Pass):
         kept = set(find_productions(bound, self.keep))
         worth = self._candidates_by_worth(bound, kept)
         selection = self._select(worth)
-        shrinking = Shrinking(bound, list(selection.reasons), kept)
-        removed: list[Decision] = []
-        skipped: list[Decision] = []
-        for choice, reason in selection.reasons.items():
-            if len(removed) == selection.wanted:
-                break
-            if shrinking.reaches(choice.rule):
-                objection = shrinking.remove(choice)
-                (skipped if objection else removed).append(
-                    Decision(choice, worth[choice], objection or reason)
-                )
-        gone = {decision.choice for decision in removed}
-        # An open range stays open unless one of its own values goes.
-        spelt_out = {rule for rule, production in gone if str(production).isdecimal()}
-        rules = (bound[rule.name] if rule.name in spelt_out else rule for rule in grammar.rules)
-        pruned = without(grammar.with_rules(rules), gone)
-        orphans = tuple(rule.name for rule in grammar.rules if rule.name not in pruned)
-        return Plan(
-            pruned,
-            tuple(removed),
-            tuple(skipped),
-            orphans,
-            worth,
-            selection.wanted,
-            selection.policy,
-        )
+        return carry_out(selection, worth, grammar, bound, kept)
 
     def _candidates_by_worth(self, grammar: Grammar, kept: set[Choice]) -> dict[Choice, float]:
         ranked = self.ranks.match(grammar)
@@ -202,6 +177,42 @@ class Prune(Pass):
             lines.append(f"\n    and {len(offers) - _OFFERS_SHOWN:,} more")
         remedy = f"--only all would offer, least worthy first:{''.join(lines)}" if offers else ""
         return GrammarError(Diagnostic(f"nothing to prune: {cause}", remedy, code="no-candidates"))
+
+
+def carry_out(
+    selection: Selection,
+    worth: Mapping[Choice, float],
+    grammar: Grammar,
+    bound: Grammar,
+    kept: Collection[Choice],
+) -> Plan:
+    """Remove what a policy selected, as far as the grammar stays whole. `bound` has its ranges."""
+    shrinking = Shrinking(bound, list(selection.reasons), kept)
+    removed: list[Decision] = []
+    skipped: list[Decision] = []
+    for choice, reason in selection.reasons.items():
+        if len(removed) == selection.wanted:
+            break
+        if shrinking.reaches(choice.rule):
+            objection = shrinking.remove(choice)
+            (skipped if objection else removed).append(
+                Decision(choice, worth[choice], objection or reason)
+            )
+    gone = {decision.choice for decision in removed}
+    # An open range stays open unless one of its own values goes.
+    spelt_out = {rule for rule, production in gone if str(production).isdecimal()}
+    rules = (bound[rule.name] if rule.name in spelt_out else rule for rule in grammar.rules)
+    pruned = without(grammar.with_rules(rules), gone)
+    orphans = tuple(rule.name for rule in grammar.rules if rule.name not in pruned)
+    return Plan(
+        pruned,
+        tuple(removed),
+        tuple(skipped),
+        orphans,
+        worth,
+        selection.wanted,
+        selection.policy,
+    )
 
 
 def candidates(grammar: Grammar, only: Only = "functions") -> list[Choice]:

@@ -37,7 +37,8 @@ class Engine:
         self.population = self.best = Population.empty(self.genetics, blank(0))
         self.best_loss = math.inf
         self.generation = 0
-        self.worth = np.zeros(len(self.genetics.numbers))
+        self._tallies = np.zeros(len(self.genetics.numbers) + 1)
+        self.worth = self._tallies[:-1]
         self.history: list[Generation] = []
         self.events: list[Event] = []
         self.stages: list[Stage] = []
@@ -109,7 +110,7 @@ class Engine:
         began, population = time.perf_counter(), self.population
         chosen, weights = self.settings.ranking.weights(population.loss, population.keys)
         # With the first grammar's numbers for its choices, the tally goes straight to the total.
-        _tally(self.genetics.numbered_tables, population.derivations, chosen, weights, self.worth)
+        _tally(self.genetics.ranked_as, *population.derivations, chosen, weights, self._tallies)
         self.seconds.ranking += time.perf_counter() - began
 
     def record(self, stage: int | None = None) -> Generation:

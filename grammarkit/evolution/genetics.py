@@ -11,6 +11,7 @@ from grammarkit.evolution.settings import Settings
 from grammarkit.genome.tables import FlatGrammar, Tables, flatten
 from grammarkit.grammar.ir import Choice, CodonValue, Grammar
 from grammarkit.grammar.lint import require_well_formed
+from grammarkit.ranking.frequency import counted_as
 
 # With this many bits to spare, the modulo favours no production by more than 0.4%.
 _SPARE_BITS = 8
@@ -53,6 +54,10 @@ class Genetics:
         """The tables, with each production's choice given by its number, which pruning keeps."""
         tables = self.flat.arrays
         return tables._replace(production_choice=self.identity[tables.production_choice])
+
+    @cached_property
+    def ranked_as(self) -> NDArray[np.int32]:
+        return counted_as(self.numbered_tables)
 
     @property
     def codon_values(self) -> int:

@@ -85,8 +85,7 @@ class Population:
 
     @property
     def derivations(self) -> Derivations:
-        trees, nodes = self.individuals["tree"].copy(), self.individuals["nodes"].copy()
-        return Derivations(self.cells, trees, nodes)
+        return Derivations(self.cells, self.individuals["tree"], self.individuals["nodes"])
 
     def genome(self, index: int) -> list[int]:
         return self._span(*self.individuals[["genome", "length"]][index])

@@ -59,5 +59,6 @@ class Pruning:
         advice = find_recommender(self.recommender)(Situation(offered, worth, engine))
         allowed = set(offered)
         order = [choice for choice in advice if choice in allowed]
-        plan = plan_pruning(engine.grammar, order, count, "all") if order else None
+        kept = find_productions(engine.grammar, self.keep) if self.keep else ()
+        plan = plan_pruning(engine.grammar, order, count, kept) if order else None
         return plan if plan and plan.removed else None

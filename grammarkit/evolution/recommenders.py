@@ -1,13 +1,12 @@
 """Which productions to prune. A recommender is any function from a `Situation` to productions."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from grammarkit.errors import SettingsError
 from grammarkit.grammar.ir import Choice, Grammar
-from grammarkit.passes.prune import Only, Plan, Prune
-from grammarkit.ranking.ranks import Ranks
+from grammarkit.passes.prune import Plan, Selection, carry_out
 
 if TYPE_CHECKING:
     import numpy as np
@@ -33,7 +32,7 @@ class Situation:
 
         The order is that of `engine.population`, which stays as it is.
         """
-        plan = plan_pruning(self.grammar, choices, len(choices), "all")
+        plan = plan_pruning(self.grammar, choices, len(choices))
         if len(plan.removed) < len(choices):
             return None
         return self.engine.under(plan.grammar, mend=True)[0].loss
@@ -68,9 +67,10 @@ def find_recommender(recommender: str | Recommender) -> Recommender:
     return found
 
 
-def plan_pruning(grammar: Grammar, order: Iterable[Choice], count: int, only: Only) -> Plan:
+def plan_pruning(
+    grammar: Grammar, order: Iterable[Choice], count: int, kept: Collection[Choice] = ()
+) -> Plan:
     """Prune the first `count` of these that can go."""
-    places: dict[str, dict[str, float]] = {}
-    for place, (rule, production) in enumerate(order):
-        places.setdefault(rule, {})[str(production)] = place
-    return Prune(Ranks(places), count, only).plan(grammar)
+    places = {choice: float(place) for place, choice in enumerate(order)}
+    selection = Selection(dict.fromkeys(places, "recommended"), count, "in the order recommended")
+    return carry_out(selection, places, grammar, grammar, kept)

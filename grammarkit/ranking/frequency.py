@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple
 lazy import numpy as np
 
 from grammarkit.errors import SettingsError
+from grammarkit.genome.mapper import natural
 from grammarkit.genome.tables import FlatGrammar, Ints, Tables
 
 type Array = np.ndarray[Any, Any]
@@ -26,20 +27,28 @@ class Derivations(NamedTuple):
     length: Array
 
 
+def counted_as(tables: Tables) -> Array:
+    """Each production's choice, or -1 if it takes no codon."""
+    takes_codon = np.take(tables.takes_codon, tables.production_rule)
+    return np.where(takes_codon, tables.production_choice, -1)
+
+
 def tally(
-    tables: Tables, derivations: Derivations, chosen: Ints, weights: Ints, worth: Ints
+    choices: Ints, steps: Ints, begin: Ints, length: Ints, chosen: Ints, weights: Ints, worth: Ints
 ) -> None:
-    """Share each chosen individual's weight among its codons. It runs as it is, or compiled."""
+    """Share each chosen individual's weight among its codons. It runs as it is, or compiled.
+
+    `choices` is from `counted_as`, and `worth` has a spare last entry for its -1.
+    """
     for place in range(len(chosen)):
-        begin = derivations.begin[chosen[place]]
-        used = derivations.productions[begin : begin + derivations.length[chosen[place]]]
+        first = begin[chosen[place]]
+        used = steps[first : first + length[chosen[place]]]
         codons = 0
         for production in used:
-            codons += tables.takes_codon[tables.production_rule[production]]
+            codons += choices[natural(production)] >= 0
         share = weights[place] / max(codons, 1)
         for production in used:
-            spends = tables.takes_codon[tables.production_rule[production]]
-            worth[tables.production_choice[production]] += share * spends
+            worth[choices[natural(production)]] += share
 
 
 @dataclass(frozen=True)
@@ -71,15 +80,16 @@ class FrequencyRanking:
 
     def weights(self, loss: Array, keys: Array) -> tuple[Array, Array]:
         """Who counts and for how much, in a generation that is sorted by loss."""
-        count = int(loss.searchsorted(math.inf))
+        count = len(loss)
         if self.subset == "top":
-            count = min(count, math.ceil(round(self.top_share * len(loss), 9)))
-        chosen = np.arange(count)
+            count = math.ceil(round(self.top_share * count, 9))
+        if count and loss[count - 1] == math.inf:
+            count = int(loss.searchsorted(math.inf))
+        chosen, losses = np.arange(count), loss[:count]
         if self.subset == "unique":
             chosen = np.unique(keys[:count], return_index=True)[1]
-        if self.scheme == "nfr":
-            return chosen, np.ones(len(chosen))
-        return chosen, self.fitness(loss[chosen], loss)
+            losses = loss[chosen]
+        return chosen, np.ones(len(chosen)) if self.scheme == "nfr" else self.fitness(losses, loss)
 
     def generation_worth(
         self, flat: FlatGrammar, derivations: Derivations, loss: Array, keys: Array
@@ -92,7 +102,8 @@ class FrequencyRanking:
         loss = np.where(np.isfinite(loss) & (derivations.length > 0), loss, math.inf)
         order = loss.argsort(kind="stable")
         chosen, weights = self.weights(loss[order], keys[order])
-        worth = [0.0] * len(flat.choices)
-        lists = Derivations(*(column.tolist() for column in derivations))
-        tally(flat.tables, lists, order[chosen].tolist(), weights.tolist(), worth)
-        return np.array(worth)
+        worth = [0.0] * (len(flat.choices) + 1)
+        steps, begin, length = (column.tolist() for column in derivations)
+        choices = counted_as(flat.tables).tolist()
+        tally(choices, steps, begin, length, order[chosen].tolist(), weights.tolist(), worth)
+        return np.array(worth[:-1])
