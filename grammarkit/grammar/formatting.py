@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from lark import Token
 
 from grammarkit.errors import GrammarError
-from grammarkit.grammar import dialects, gaps, layout, syntax, writer
+from grammarkit.grammar import dialects, gaps, layout, portability, syntax, writer
 from grammarkit.grammar.ir import Grammar, Source
 from grammarkit.grammar.layout import Cell, Entry
 from grammarkit.grammar.syntax import span_of
@@ -16,7 +16,9 @@ def format_grammar(grammar: Grammar) -> str:
     text = writer.write(grammar)
     source = grammar.source or Source("", "", grammar.dialect)
     entries, closing = entries_of(text, source.dialect)
-    formatted = layout.document(entries, source.dialect, closing)
+    # SGE cannot read a rule of several lines, so its files keep to one even with no dialect given.
+    style = source.dialect or ("sge" if portability.looks_like_sge(text) else None)
+    formatted = layout.document(entries, style, closing)
     if line_end := gaps.LINE_END.search(text):
         formatted = gaps.LINE_END.sub(line_end[0], formatted)
     if source.irregular and not writer.reads_back(formatted, source.dialect, grammar):

@@ -21,7 +21,7 @@ _SIGNS = frozendict(
 # Quotes that belong to the program being evolved: `8'h0`, `x['age']`, `f(kind='a')`.
 # Whatever else is quoted is matched too, so that nothing inside it counts.
 _OUTPUT_QUOTES = re.compile(
-    r"""(?P<sign>\b\d++'[bdho](?=[\w<])|\w(?:[\[(]|, ?| ?[=!]?= ?)(['"])\w++\2(?=[]),;]))|"""
+    r"""(?P<sign>\b\d++'[bdho](?=[\w<])|\w(?:[\[(]|, ?| ?[=!]?= ?)(['"])\w++\2(?=[]),;]))|\\.|"""
     + dialects.QUOTED
 )
 _COMMENT_LINE = re.compile(r"(?<![^\r\n])[ \t]*#[^\r\n]*")
@@ -51,6 +51,10 @@ def warnings(grammar: Grammar) -> list[Diagnostic]:
                 message = f"GRAPE reads {rule.name}, but its mappers never expand it"
                 findings.warn("other-dialect", rule.span, message, "use only letters, digits and _")
     return findings.collected()
+
+
+def looks_like_sge(text: str) -> bool:
+    return bool(re.search(_SIGNS["sge"], _COMMENT_LINE.sub("", text)))
 
 
 def _evidence(grammar: Grammar, source: Source) -> Iterator[tuple[str, str]]:

@@ -131,10 +131,8 @@ def read(
     mistyped = typos.find(source.text, dialect, clauses)
     if mistyped and source.dialect is None:
         # Left inside the rule above it, a mistyped rule would hide faults of both.
-        findings = Findings(source)
-        clauses = ClauseReader(
-            typos.mended(source.text, mistyped), dialect, blocks, findings
-        ).clauses()
+        findings, meant = Findings(source), typos.mended(source.text, mistyped)
+        clauses = ClauseReader(meant, dialect, blocks, findings).clauses()
     typos.report(source.text, dialect, mistyped, findings)
     found = findings.collected()
     lines = {d.location.line for d in found if d.location and d.code == "mistyped-rule"}

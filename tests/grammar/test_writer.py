@@ -149,6 +149,11 @@ def test_formatting_keeps_what_other_tools_would_read():
     assert format_grammar(gk.parse("<s> ::= 8'h0||a")) == "<s> ::= 8'h0 | | a\n"
 
 
+def test_formatting_leaves_a_file_for_sge_readable_by_sge():
+    text = format_grammar(gk.parse("<e> ::= <e>+<e>|<e>*<e>|_exp_(<e>)|_log_(<e>)|x[0]"))
+    assert gk.parse(text, dialect="sge") == gk.parse(text)
+
+
 @given(grammars(PLAIN_TEXT), st.sampled_from([None, "libge"]))
 def test_formatting_is_idempotent(grammar, dialect):
     text = format_grammar(replace(grammar, dialect=dialect))
