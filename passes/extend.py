@@ -38,16 +38,18 @@ class Extend(Pass):
     def __init__(self, *additions: str, rule: str | None = None) -> None:
         if not all(isinstance(addition, str) and addition.strip() for addition in additions):
             raise SettingsError(f"Extend takes names or productions as text, got {additions!r}")
-        object.__setattr__(self, "additions", tuple(map(str.strip, additions)) or ("extended",))
+        named = [*_separated(addition.strip()) for addition in additions]
+        object.__setattr__(self, "additions", tuple(named) or ("extended",))
         object.__setattr__(self, "rule", rule)
 
     def apply(self, grammar: Grammar) -> Grammar:
         extended = grammar
         for addition in self.additions:
             extended = self._add(extended, addition)
-        for name in extended.by_name.keys() - analysis.reachable(extended):
-            # A new rule that nothing uses is a misspelling of an old one.
-            find_rule(grammar, name)
+        if new_rules := extended.by_name.keys() - grammar.by_name.keys():
+            for name in sorted(new_rules - analysis.reachable(extended)):
+                # A new rule that nothing uses is a misspelling of an old one.
+                find_rule(grammar, name)
         return extended
 
     def _add(self, grammar: Grammar, addition: str) -> Grammar:
@@ -71,6 +73,13 @@ class Extend(Pass):
             if all(member.choice.production != production for member in expression.members):
                 grammar, _ = _with_member(grammar, expression, production)
         return grammar
+
+
+def _separated(addition: str) -> list[str]:
+    """`sin,cos` is two functions; other text with a comma is one production."""
+    names = addition.replace(",", " ").split()
+    known = {*catalogue.FUNCTIONS, *catalogue.ALIASES, *catalogue.SETS}
+    return names if names and known.issuperset(names) else [addition]
 
 
 def _with_functions(grammar: Grammar, expression: Expression, names: Sequence[str]) -> Grammar:

@@ -4,7 +4,7 @@ Nothing here analyses the whole grammar again, so pruning most of a large gramma
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from grammarkit.grammar import analysis
 from grammarkit.grammar.ir import Choice, Grammar
@@ -19,11 +19,18 @@ class Shrinking:
         offered = set(order)
         choices = [*(c for c in grammar.choices() if c not in offered), *reversed(order)]
         self._grammar = grammar
-        self._number = {choice: number for number, choice in enumerate(choices)}
-        self._kept = {choice.rule: choice for choice in sorted(kept, key=self._number.__getitem__)}
-        self._gone: dict[int, Choice] = {}
+        self._kept = {
+            choice.rule: choice for choice in reversed(choices) if kept and choice in kept
+        }
+        self._removed: list[Choice] = []
+        # Only the last production of a kind can be missed, so one stands for all.
+        kinds = list(map(_kind, choices))
+        self._left = Counter(kinds)
+        self._number = {kind: number for number, kind in enumerate(self._left)}
+        examples = dict(zip(kinds, choices, strict=True))
+        choices = list(examples.values())
+        self._gone: set[int] = set()
         self._width = Counter(choice.rule for choice in choices)
-        self._plain = Counter(choice.rule for choice in choices if _is_plain_text(choice))
         self._exits = Counter(c.rule for c in choices if c.rule not in c.production.uses)
         uses = [frozenset(choice.production.uses) for choice in choices]
         self._finishing = Proof(
@@ -34,8 +41,8 @@ class Shrinking:
             for n, choice in enumerate(choices)
         ]
         self._reached = Proof([Clause(grammar.start, frozenset(), -1), *paths], self._gone)
-        self._has_silent_cycles = _has_silent_cycles(grammar)
-        self._growth = _Growth(grammar)
+        self._has_silent_cycles = _has_silent_cycles(grammar, choices)
+        self._growth = _Growth(grammar, choices)
         self._is_infinite = self._growth.has_cycle() and not (
             self._has_silent_cycles and analysis.is_finite(grammar)
         )
@@ -45,15 +52,18 @@ class Shrinking:
 
     def remove(self, choice: Choice) -> str | None:
         """Remove a production, or say why it has to stay."""
-        rule, number = choice.rule, self._number[choice]
-        if self._width[rule] == 1:
-            return f"it is the only production of {rule}"
-        self._gone[number] = choice
-        if reason := self._settle(choice, number):
-            del self._gone[number]
-            return reason
-        self._width[rule] -= 1
-        self._plain[rule] -= _is_plain_text(choice)
+        rule, kind = choice.rule, _kind(choice)
+        if self._left[kind] == 1:
+            if self._width[rule] == 1:
+                return f"it is the only production of {rule}"
+            number = self._number[kind]
+            self._gone.add(number)
+            if reason := self._settle(choice, number):
+                self._gone.remove(number)
+                return reason
+            self._width[rule] -= 1
+        self._left[kind] -= 1
+        self._removed.append(choice)
         return None
 
     def _settle(self, choice: Choice, number: int) -> str | None:
@@ -69,7 +79,7 @@ class Shrinking:
             return stuck
         reached = self._reached.without(number)
         if lost := [self._kept[r] for r in reached if not reached[r] and r in self._kept]:
-            return f"{min(lost, key=self._number.__getitem__)}, which is kept, would go with it"
+            return f"{min(map(str, lost))}, which is kept, would go with it"
         if self._is_infinite and (
             self._leaves_only_silent_cycles(choice) or not self._growth.survives(choice)
         ):
@@ -81,19 +91,19 @@ class Shrinking:
 
     def _leaves_only_silent_cycles(self, choice: Choice) -> bool:
         """A cycle such as `<e> ::= <e>` adds no text, so reaching a cycle is not proof enough."""
-        if not self._has_silent_cycles or (_is_plain_text(choice) and self._plain[choice.rule] > 1):
-            return False
-        return analysis.is_finite(without(self._grammar, self._gone.values()))
+        return self._has_silent_cycles and analysis.is_finite(
+            without(self._grammar, [*self._removed, choice])
+        )
 
 
 class _Growth:
     """Which rules can still reach a cycle. The language is infinite while the start rule can."""
 
-    def __init__(self, grammar: Grammar) -> None:
+    def __init__(self, grammar: Grammar, choices: Iterable[Choice]) -> None:
         unbounded = analysis.unbounded(grammar)
         self._leads_to: dict[str, Counter[str]] = defaultdict(Counter)
         self._users: dict[str, set[str]] = defaultdict(set)
-        for rule, production in grammar.choices():
+        for rule, production in choices:
             for name in unbounded.intersection(production.uses):
                 self._leads_to[rule][name] += 1
                 self._users[name].add(rule)
@@ -140,8 +150,8 @@ class _Growth:
         return True
 
 
-def _has_silent_cycles(grammar: Grammar) -> bool:
-    textless = [c for c in grammar.choices() if len(c.production.symbols) == len(c.production.uses)]
+def _has_silent_cycles(grammar: Grammar, choices: Iterable[Choice]) -> bool:
+    textless = [c for c in choices if len(c.production.symbols) == len(c.production.uses)]
     may_be_empty = not all(choice.production.symbols for choice in textless)
     graph: dict[str, list[str]] = {name: [] for name in grammar.by_name}
     empty = (
@@ -156,5 +166,7 @@ def _has_silent_cycles(grammar: Grammar) -> bool:
     return len(analysis.bottom_up(graph)) < len(graph)
 
 
-def _is_plain_text(choice: Choice) -> bool:
-    return bool(choice.production.symbols) and not choice.production.uses
+def _kind(choice: Choice) -> tuple[str, tuple[str, ...], bool]:
+    """All that the analyses see of a production: its rule, its uses, and whether it has text."""
+    production = choice.production
+    return choice.rule, production.uses, len(production.symbols) > len(production.uses)

@@ -30,7 +30,7 @@ for _function in (
 
 
 class Batch(NamedTuple):
-    """Number i is `productions[begin[i]:][:length[i]]`; a negative length says why there is none."""
+    """Number i is `productions[begin[i]:][:length[i]]`; a negative length says why not."""
 
     productions: Array
     begin: Array

@@ -65,7 +65,7 @@ def sample(
 
 
 def _with_ranges_bound(grammar: Grammar) -> Grammar:
-    """Every range holds 0, so these sentences are the grammar's whatever its sizes turn out to be."""
+    """Every range holds 0, so the sentences are right whatever the sizes turn out to be."""
     names = open_parameters(grammar)
     for name in names:
         warnings.warn(

@@ -10,7 +10,7 @@ _REMEMBERED = 4
 
 
 class _Same:
-    """A key by identity: hashing a grammar reads all of it, and equal ones can differ in dialect."""
+    """A key by identity: a grammar is slow to hash, and equal ones can differ in dialect."""
 
     def __init__(self, grammar: Grammar) -> None:
         self.grammar = grammar
@@ -27,9 +27,10 @@ def per_grammar[**P, T](
 ) -> Callable[Concatenate[Grammar, P], T]:
     """Cache a function of a grammar. Callers share the result, and must not change it."""
 
-    @functools.lru_cache(maxsize=_REMEMBERED)
-    def remembered(key: _Same, *arguments: Any, **keywords: Any) -> T:
+    def compute(key: _Same, *arguments: Any, **keywords: Any) -> T:
         return function(key.grammar, *arguments, **keywords)
+
+    remembered: Callable[..., T] = functools.lru_cache(_REMEMBERED)(compute)
 
     @functools.wraps(function)
     def call(grammar: Grammar, /, *arguments: P.args, **keywords: P.kwargs) -> T:

@@ -111,7 +111,7 @@ def _marks(grammar: Grammar) -> dict[str, str]:
     for rule in grammar.rules:
         for name in grammar.graph[rule.name]:
             users[name].append(rule.name)
-        if rule.name in unbounded:
+        if rule.name in unbounded or not grammar.graph[rule.name]:
             continue
         for production in rule.productions:
             if len(production.uses) == 1 and not _bare(production):
@@ -139,25 +139,24 @@ def _is_numeric(production: Production) -> bool:
 
 
 def _used_as_operators(grammar: Grammar, marks: Mapping[str, str]) -> set[str]:
-    signs = {
-        rule.name
-        for rule in grammar.rules
-        if all(not p.uses and _is_operator_text(_bare(p)) for p in rule.productions)
+    finite = {name for name, mark in marks.items() if mark == _FINITE}
+    found = {
+        name
+        for name in finite
+        if all(not p.uses and _is_operator_text(_bare(p)) for p in grammar[name].productions)
     }
-    compound = {
-        rule.name
-        for rule in grammar.rules
-        if any(
-            (p.uses and _bare(p)) or len(p.uses) > 1 or "(" in _bare(p) or "[" in _bare(p)
-            for p in rule.productions
-        )
-    }
-    found, finite = set(signs), {name for name, mark in marks.items() if mark == _FINITE}
     for rule in grammar.rules:
         for production in rule.productions:
             if len(production.symbols) > 1 and not finite.isdisjoint(production.uses):
                 found.update(_in_operator_position(production, marks))
-    return found - compound
+    return {
+        name for name in found & finite if not any(map(_is_compound, grammar[name].productions))
+    }
+
+
+def _is_compound(production: Production) -> bool:
+    text, uses = _bare(production), production.uses
+    return bool(uses and text) or len(uses) > 1 or "(" in text or "[" in text
 
 
 def _is_operator_text(text: str) -> bool:

@@ -63,8 +63,9 @@ def rank_population(
     loss[~is_valid] = np.inf
     runs = np.zeros((population["run"].max() + 1, len(derived.flat.choices)))
     run_of = population["run"].to_numpy()
-    for rows in population.groupby(["run", "generation"], dropna=False).indices.values():
-        rows = rows[(length[rows] > 0) | ~is_valid[rows]]
+    generations = population.groupby(["run", "generation"], dropna=False).indices
+    for members in map(np.asarray, generations.values()):
+        rows = members[(length[members] > 0) | ~is_valid[members]]
         if len(rows):
             derivations = _gathered(derived.batch.productions, begin[rows], length[rows])
             worth = ranking.generation_worth(derived.flat, derivations, loss[rows], keys[rows])
@@ -122,9 +123,9 @@ def _counts(population: pd.DataFrame, valid: pd.DataFrame, derived: Derived) -> 
         first = _why_skipped(valid, derived, int(matched.argmin()))
         if counts["skipped"] > MOST_SKIPPED * len(valid):
             raise DataError(
-                f"{counts['skipped']:,} of {len(valid):,} individuals do not fit the grammar, which "
-                f"is over {MOST_SKIPPED:.0%}; give the grammar, --dialect and --param of their run. "
-                f"The first is {first}"
+                f"{counts['skipped']:,} of {len(valid):,} individuals do not fit the grammar, "
+                f"which is over {MOST_SKIPPED:.0%}; give the grammar, --dialect and --param of "
+                f"their run. The first is {first}"
             )
         _log.info("the first that was skipped is %s", first)
     return counts

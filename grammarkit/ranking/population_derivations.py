@@ -63,7 +63,7 @@ def _checked_policy(
     if agreement[best] < _AGREEMENT:
         warnings.warn(
             f"only {agreement[best]:.0%} of the genomes give their phenotypes, so the phenotypes "
-            "are used alone; if this is the run's own grammar, check --dialect, --param and --wraps",
+            "are used alone; if this is the run's grammar, check --dialect, --param and --wraps",
             Notice,
             stacklevel=4,
         )

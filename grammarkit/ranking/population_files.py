@@ -114,7 +114,7 @@ def _fitness(rows: pd.DataFrame) -> pd.Series:
     odd = odd[~odd.str.lower().isin(_NO_FITNESS)]
     several = written[odd.index].str.match(r"\s*[(\[]") & odd.str.contains(",")
     if several.any():
-        first = rows.loc[several.idxmax()]
+        first = rows.loc[several.index[several]].iloc[0]
         raise DataError(
             f"{first['file']}: the fitness {first['fitness']} has several objectives; "
             "write a table with one number for each individual"
@@ -142,8 +142,8 @@ def _runs_in(folder: Path) -> list[list[Path]]:
             runs.append(files)
     if not runs:
         raise DataError(
-            f"{folder} has no best.txt, numbered .txt files or {_TABLE_NAME}, so it is not a results folder of "
-            "PonyGE2; for tables of individuals, name the files"
+            f"{folder} has no best.txt, numbered .txt files or {_TABLE_NAME}, so it is not a "
+            "results folder of PonyGE2; for tables of individuals, name the files"
         )
     return runs
 

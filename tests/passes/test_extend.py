@@ -57,6 +57,10 @@ def test_what_is_there_in_another_spelling_is_not_added():
     assert added(text, "sin", "log", "sqrt", "square", "mul") == []
 
 
+def test_names_may_be_listed_with_commas():
+    assert added("<e> ::= (<e>+<e>) | x", "sin, cos") == ["<e> ::= sin(<e>)", "<e> ::= cos(<e>)"]
+
+
 def test_rule_names_the_place():
     text = "<s> ::= <f>(<v>)\n<f> ::= np.sin\n<v> ::= x"
     assert added(text, "y", "2.5", rule="v") == ["<v> ::= y", "<v> ::= 2.5"]
