@@ -6,17 +6,14 @@ import csv
 import io
 import json
 import sys
-from dataclasses import replace
 
 from grammarkit.cli import console, data_options, fitness_options, ge_options, options
 from grammarkit.cli.main import INTERRUPTED
 from grammarkit.cli.reports import say_lines
-from grammarkit.errors import SettingsError
 from grammarkit.files import write_file
 lazy from grammarkit.evolution import story
 lazy from grammarkit.evolution.evolve import evolve
 lazy from grammarkit.evolution.result import Generation, Result
-lazy from grammarkit.evolution.run import Policy, find_policy
 
 EXAMPLE = """
 grammarkit evolve ant --fitness grammarkit.evolution.examples.ant:fitness --target 0
@@ -80,10 +77,11 @@ def run(arguments: argparse.Namespace) -> int:
         result = evolve(
             grammar,
             fitness_options.load_fitness(arguments.fitness),
-            pruning=_policy(arguments),
+            pruning=None if arguments.pruning == "none" else arguments.pruning,
             progress=progress,
             **ge_options.given(arguments, *_RUN, "seed", "seeds", "checkpoint", "resume"),
             **ge_options.operator_settings(arguments),
+            **ge_options.pruning_keywords(arguments),
             **fitness_options.fitness_keywords(arguments),
         )
     console.emit(_as_json(result) if arguments.json else result.phenotype, arguments.output)
@@ -97,14 +95,6 @@ def run(arguments: argparse.Namespace) -> int:
         write_file(arguments.history, table.getvalue())
     say_lines([*story.pruning_lines(result), story.outcome_line(result)])
     return INTERRUPTED if result.stopped == "interrupt" else 0
-
-
-def _policy(arguments: argparse.Namespace) -> Policy:
-    name = None if arguments.pruning == "none" else arguments.pruning
-    policy, changes = find_policy(name, arguments.preset), ge_options.pruning_keywords(arguments)
-    if changes and not policy:
-        raise SettingsError(f"--{next(iter(changes))} needs --pruning dynamic or --pruning static")
-    return policy and replace(policy, **changes)
 
 
 def _as_json(result: Result) -> str:

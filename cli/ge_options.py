@@ -47,7 +47,7 @@ def add_pruning(group: argparse._ActionsContainer) -> None:
     add(
         "--only",
         choices=["functions", "terminals", "all"],
-        help="which productions are candidates (default: functions)",
+        help="which productions are candidates (default: functions, if there are any)",
     )
     add(
         "--keep",

@@ -15,7 +15,9 @@ lazy from grammarkit.errors import (
     RanksError,
     SettingsError,
 )
+lazy from grammarkit.evolution.dynamic import DynamicPruning
 lazy from grammarkit.evolution.evolve import evolve
+lazy from grammarkit.evolution.static import StaticPruning
 lazy from grammarkit.experiments.compare import compare
 lazy from grammarkit.genome.decode import decode
 lazy from grammarkit.genome.encode import encode
@@ -30,6 +32,7 @@ lazy from grammarkit.regression.rank import rank
 
 __all__ = [
     "DataError",
+    "DynamicPruning",
     "Error",
     "EvolutionError",
     "Grammar",
@@ -38,6 +41,7 @@ __all__ = [
     "Ranks",
     "RanksError",
     "SettingsError",
+    "StaticPruning",
     "SymbolicRegressor",
     "compare",
     "decode",

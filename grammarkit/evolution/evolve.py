@@ -12,12 +12,14 @@ from grammarkit.evolution.calling import Caller
 from grammarkit.evolution.checkpoint import Checkpoint
 from grammarkit.evolution.fitness import PythonObjective
 from grammarkit.evolution.objective import CutShort
+from grammarkit.evolution.recommenders import Recommender
 from grammarkit.evolution.result import Generation, Result
-from grammarkit.evolution.run import NothingValid, PolicyOrName, find_policy, run
+from grammarkit.evolution.run import NothingValid, Policy, PolicyOrName, find_policy, run
 from grammarkit.evolution.settings import make_settings, require_option, require_range
 from grammarkit.files import PathLike
-from grammarkit.grammar.ir import Grammar
+from grammarkit.grammar.ir import Choice, Grammar
 from grammarkit.grammar.reader import as_grammar
+from grammarkit.passes.prune import Only
 
 _MAX_JOBS = 1024
 
@@ -29,6 +31,9 @@ def evolve(
     seed: int = 0,
     preset: str | None = None,
     pruning: PolicyOrName = "auto",
+    only: Only | None = None,
+    keep: Iterable[Choice | str] | None = None,
+    recommender: str | Recommender | None = None,
     maximise: bool = False,
     batch: bool = False,
     noisy: bool = False,
@@ -44,12 +49,13 @@ def evolve(
 ) -> Result:
     """Search the grammar's sentences for the lowest `fitness(phenotype)`, or the highest.
 
-    NaN and infinities count as invalid. A `batch` fitness takes a list and returns a number for
-    each. A `noisy` one is asked again each time that a phenotype is bred. `seeds` are phenotypes to
-    begin with. `callback` sees each generation's line of history, and stops the run by returning
-    true. Ctrl-C returns the best so far. With `stages_only`, the run ends once static pruning has
-    tuned the grammar. Other keywords are fields of `Settings`, such as `population_size`,
-    `generations`, `target` and `max_time`.
+    `pruning` is "dynamic", "static" or a policy, whose `only`, `keep` and `recommender` can be
+    given here. NaN and infinities count as invalid. A `batch` fitness takes a list and returns a
+    number for each. A `noisy` one is asked again each time that a phenotype is bred. `seeds` are
+    phenotypes to begin with. `callback` sees each generation's line of history, and stops the run
+    by returning true. Ctrl-C returns the best so far. With `stages_only`, the run ends once static
+    pruning has tuned the grammar. Other keywords are fields of `Settings`, such as
+    `population_size`, `generations`, `target` and `max_time`.
     """
     grammar = as_grammar(grammar)
     if not callable(fitness):
@@ -66,7 +72,8 @@ def evolve(
     if "ranking" not in settings:
         # The presets' 1/error would mean nothing for a fitness of another sign or scale.
         given = replace(given, ranking=replace(given.ranking, scale="quantile"))
-    policy, sign = find_policy(pruning, preset), -1 if maximise else 1
+    policy = _adjusted(find_policy(pruning, preset), only=only, keep=keep, recommender=recommender)
+    sign = -1 if maximise else 1
     caller = Caller(fitness, batch, on_error)
     saved = None if checkpoint is None else Checkpoint(checkpoint, resume=resume, noisy=noisy)
     if saved is not None and saved.best and not noisy:
@@ -121,3 +128,10 @@ def evolve(
         evaluations=objective.evaluations,
         settings=given,
     )
+
+
+def _adjusted(policy: Policy, **changes: Any) -> Policy:
+    given = {name: value for name, value in changes.items() if value is not None}
+    if given and not policy:
+        raise SettingsError(f"{next(iter(given))} needs pruning, dynamic or static; choose one")
+    return policy and replace(policy, **given)

@@ -46,7 +46,7 @@ class PythonObjective:
         self._workers = 1 if n_jobs == 1 else joblib.effective_n_jobs(n_jobs)
         self._checkpoint = checkpoint
         self._max_time = math.inf if max_time is None else max_time
-        self._deadline = time.monotonic() + self._max_time
+        self._deadline = math.inf
         self._known: dict[int, float] = {}
         self._any_valid = False
         self._task_size = 1
@@ -59,6 +59,8 @@ class PythonObjective:
         return 0
 
     def score(self, sentences: Sentences, regime: int, cutoff: float) -> NDArray[np.float64]:
+        # The clock starts at the first evaluation.
+        self._deadline = min(self._deadline, time.monotonic() + self._max_time)
         phenotypes = self._phenotypes(sentences)
         # Under noise each is a case of its own.
         keys = range(len(phenotypes)) if self.noisy else list(map(hash, phenotypes))

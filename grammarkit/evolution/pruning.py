@@ -1,5 +1,6 @@
 """What dynamic and static pruning share."""
 
+import logging
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -14,30 +15,38 @@ from grammarkit.passes.prune import CLASSES, Only, Plan, candidates
 if TYPE_CHECKING:
     from grammarkit.evolution.engine import Engine
 
+_log = logging.getLogger("grammarkit")
+
 # Starts a new population, and yields after each of so many generations, and the first.
 type Loop = Callable[[int], Iterator[None]]
 
 
 @dataclass(frozen=True, kw_only=True)
 class Pruning:
-    """`only` is the class of production that may go, and `keep` names some that may not."""
+    """`only` is the class of production that may go, and `keep` names some that may not.
+
+    With no class given, functions may go, or anything if the grammar has no functions.
+    """
 
     recommender: str | Recommender = "worth"
-    only: Only = "functions"
+    only: Only | None = None
     keep: Iterable[Choice | str] = ()
 
     def __post_init__(self) -> None:
         find_recommender(self.recommender)
-        require_option("only", self.only, tuple(CLASSES))
+        require_option("only", self.only or "functions", tuple(CLASSES))
         keep = [self.keep] if isinstance(self.keep, str | Choice) else self.keep
         object.__setattr__(self, "keep", tuple(keep))
 
     def candidates(self, grammar: Grammar) -> list[Choice]:
         """What may go from the grammar that a run begins with. There must be something."""
         kept = set(find_productions(grammar, self.keep))
-        found = [choice for choice in candidates(grammar, self.only) if choice not in kept]
+        only = self.only or ("functions" if candidates(grammar, "functions") else "all")
+        if not self.only and only == "all":
+            _log.info("the grammar has no functions, so any production may be pruned")
+        found = [choice for choice in candidates(grammar, only) if choice not in kept]
         if not found:
-            kind = "productions" if self.only == "all" else self.only
+            kind = "productions" if only == "all" else only
             raise GrammarError(
                 Diagnostic(
                     f"nothing to prune: the grammar has no {kind}{' but those kept' * bool(kept)}",

@@ -2,11 +2,12 @@
 
 import math
 import time
+import warnings
 from collections.abc import Generator, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from grammarkit.errors import SettingsError
+from grammarkit.errors import Notice
 from grammarkit.evolution.pruning import Loop, Pruning
 from grammarkit.evolution.result import Event, Stage
 from grammarkit.evolution.settings import require_option, require_range
@@ -33,7 +34,7 @@ class StaticPruning(Pruning):
 
     A stage is `runs` runs. The "blind" strategy (the paper's first) prunes while the budget lasts;
     "feedback" (its second) reverts a pruning if the next stage does worse, and then lets stages run
-    twice as long. The defaults are the paper's.
+    twice as long. Stages are shortened to fit a small budget. The defaults are the paper's.
     """
 
     strategy: Literal["feedback", "blind"] = "feedback"
@@ -56,13 +57,14 @@ class StaticPruning(Pruning):
 
     def tune(self, engine: Engine, eligible: list[Choice], loop: Loop) -> Iterator[int]:
         """Leave the engine with the tuned grammar. Yields the stage after each generation."""
-        left, length = self.generations(engine.settings.generations), self.stage_generations
+        left = self.generations(engine.settings.generations)
         checked = self.strategy == "feedback" and engine.settings.careful_pruning
-        if left < length * (1 + checked):
-            raise SettingsError(
-                f"static pruning needs {length * (1 + checked)} generations for its stages, but "
-                f"has {self.budget:.0%} of {engine.settings.generations}; allow more generations"
-            )
+        length = min(self.stage_generations, left // (1 + checked))
+        if not length:
+            text = f"{self.budget:.0%} of {engine.settings.generations} generations is too few"
+            warnings.warn(f"{text} for static pruning; nothing is pruned", Notice, stacklevel=2)
+            return
+        longer = 2 * length
         stack: list[_Snapshot] = []
         pending = False
         try:
@@ -76,7 +78,6 @@ class StaticPruning(Pruning):
                 if not stands:
                     population, stage, worth = stack.pop()
                     engine.adopt(population)
-                    longer = 2 * self.stage_generations
                     if not checked or (length < longer and left >= 2 * longer):
                         length = longer
                         continue

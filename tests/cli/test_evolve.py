@@ -87,7 +87,7 @@ def test_ctrl_c_prints_the_best_and_the_run_resumes(run):
         (["problem:LIMIT"], 1, "name a function"),
         (["broken:f"], 1, 'importing broken failed:\nTraceback (most recent call last):\n  File "'),
         (["problem:fragile"], 1, "return 1 / 0"),
-        (["problem:score", "--only", "all"], 2, "needs --pruning"),
+        (["problem:score", "--only", "all"], 2, "only needs pruning"),
         (["problem:score", "-o", "problem.py"], 2, "overwrite"),
         (["problem:score", "--save-grammar", "g.bnf"], 2, "overwrite"),
         (["problem:score", "--crossover-rate", 2], 2, "from 0 to 1"),
@@ -123,7 +123,6 @@ def test_tune_with_data_keeps_the_files_layout(run):
     [
         (["--data", "diabetes", "--noisy"], "--noisy needs --fitness"),
         (["--fitness", "problem:score", "--metric", "mae"], "--metric needs --data"),
-        (["--fitness", "problem:score", "--generations", 10], "allow more generations"),
     ],
 )
 def test_tune_refuses_what_would_have_no_effect(run, words, message):

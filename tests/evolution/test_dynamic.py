@@ -115,7 +115,21 @@ def test_keep_and_only_limit_the_candidates():
 
 def test_with_nothing_to_prune_it_says_so_before_the_run():
     with pytest.raises(gk.GrammarError, match="--only all"):
-        gk.evolve(gk.parse("<s> ::= a | b"), pytest.fail, pruning="dynamic")
+        gk.evolve(gk.parse("<s> ::= a | b"), pytest.fail, pruning="dynamic", only="functions")
+
+
+def test_in_a_grammar_with_no_functions_anything_may_go():
+    grammar = gk.parse("<s> ::= <c><c><c><c><c><c>\n<c> ::= a | b | c")
+    options = {"pruning": "dynamic", "recommender": "worth", "generations": 5}
+    result = gk.evolve(grammar, lambda text: text.count("b"), population_size=30, **options)
+    assert result.grammar == Remove("b")(grammar)
+
+
+def test_what_is_kept_does_not_go_with_the_production_above_it():
+    grammar = gk.parse("<e> ::= f(<e>) | <v> | 1\n<v> ::= x | y")
+    options = {"pruning": "dynamic", "only": "all", "recommender": naming("::= <v>")}
+    for keep, events in (((), 1), ("y", 0)):
+        assert len(gk.evolve(grammar, len, keep=keep, generations=5, **options).events) == events
 
 
 def test_a_knock_out_leaves_the_population_alone():

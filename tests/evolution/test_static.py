@@ -108,6 +108,10 @@ def test_stages_only_and_its_progress():
     assert all(stage.best > 0 for stage in result.stages)
 
 
-def test_too_small_a_budget_is_refused():
-    with pytest.raises(gk.SettingsError, match="allow more generations"):
-        gk.evolve(SUMS, pytest.fail, pruning="static", generations=20)
+def test_stages_shrink_to_fit_a_small_budget():
+    options = {"pruning": "static", "recommender": "worth", "population_size": 20}
+    result = gk.evolve(SUMS, rugged, generations=25, **options)
+    assert [stage.generations for stage in result.stages] == [2, 2]
+    assert result.history[-1].generation == 21
+    with pytest.warns(gk.Notice, match="20% of 9 generations is too few"):
+        assert gk.evolve(SUMS, rugged, generations=9, **options).grammar == SUMS
