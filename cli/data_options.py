@@ -68,6 +68,8 @@ def protect(inputs: Iterable[str | None], outputs: Iterable[str | None]) -> None
     for name in filter(None, outputs):
         if Path(name).resolve() in taken:
             raise SettingsError(f"writing to {name} would overwrite a file in use; name another")
+        if Path(name).is_dir():
+            raise FileError(f"cannot write {name}: it is a folder; name a file")
         if not Path(name).resolve().parent.is_dir():
             raise FileError(f"cannot write {name}: there is no folder {Path(name).parent}")
         taken.add(Path(name).resolve())

@@ -2,6 +2,7 @@
 
 import argparse
 import dataclasses
+import itertools
 import shutil
 import sys
 
@@ -14,6 +15,7 @@ lazy from grammarkit.data.encoding import Feature
 lazy from grammarkit.experiments.fit_report import fit_report
 lazy from grammarkit.experiments.tables import printable, show
 lazy from grammarkit.regression.assessment import Assessment, assess, hold_out
+lazy from grammarkit.regression.metrics import CLASS_METRICS
 lazy from grammarkit.regression.model_file import model_text
 lazy from grammarkit.regression.options import SearchOptions
 
@@ -23,7 +25,7 @@ grammarkit fit houses.xlsx --target price --drop id -o model.json --report repor
 grammarkit fit data.csv --grammar mine.bnf --max-size 20
 """
 
-_METRICS = frozendict(rmse="RMSE", mae="MAE", error="error rate", f1="1 - F1")
+_METRICS = frozendict(rmse="RMSE", mae="MAE", error="Error rate", f1="1 - F1")
 _FRONT_ROWS = 15
 
 
@@ -85,54 +87,60 @@ def run(arguments: argparse.Namespace) -> None:
 
     with blaming(arguments.test or arguments.data):
         front, facts = found.front(), _facts(found, data, len(whole.y))
-    equation = f"{printable(data.target)} = {found.model.formula}"
-    summary = [
-        console.paint(equation, "bold"),
-        "",
-        *map(printable, facts),
-        "",
-        *_front(found, front),
-    ]
-    (console.say if arguments.output == "-" else console.emit)("\n".join(summary))
-    if arguments.output:
-        console.emit(model_text(found.model), arguments.output)
-    if arguments.report:
-        page = fit_report(
-            target=data.target,
-            formula=found.model.formula.text,
-            facts=facts,
-            front=front,
-            actual=found.y,
-            predicted=found.model.predict(found.X),
-            rows="held-out rows" if found.is_held_out else "training rows",
-            ranks=found.outcome.ranks,
-        )
-        write_file(arguments.report, page)
+    equation = console.paint(f"{printable(data.target)} = {found.model.formula}", "bold")
+    summary = "\n".join([equation, "", *map(printable, facts), "", *_front(found, front)])
+    # Neither a closed pipe nor a full disk may cost the result of a long search.
+    try:
+        if arguments.output:
+            console.emit(model_text(found.model), arguments.output)
+        if arguments.report:
+            write_file(arguments.report, _report(found, front, facts))
+    finally:
+        (console.say if arguments.output == "-" else console.emit)(summary)
+
+
+def _report(found: Assessment, front: pd.DataFrame, facts: list[str]) -> str:
+    return fit_report(
+        target=found.model.target.name,
+        formula=found.model.formula.text,
+        facts=facts,
+        front=front,
+        actual=found.y,
+        predicted=found.model.predict(found.X),
+        rows="held-out rows" if found.is_held_out else "training rows",
+        ranks=found.outcome.ranks,
+    )
 
 
 def _facts(found: Assessment, data: Dataset, all_rows: int) -> list[str]:
     model, fitted = found.model, len(data.y)
     used = [model.encoding.features[index] for index in model.formula.columns_used]
-    meanings = [meaning for feature in used if (meaning := _meaning(feature, data))]
+    used.sort(key=lambda feature: feature.position)
+    by_column = itertools.groupby(used, key=lambda feature: feature.position)
     rows = f"{len(found.y):,} held-out rows" if found.is_held_out else "those same rows"
     errors = found.error(model.predict(found.X)), found.linear_error(), found.mean_error()
-    return [
-        *meanings,
+    facts = [
+        *filter(None, (_meaning([*features], data) for _, features in by_column)),
         f"Size {model.formula.size}, fitted on all {fitted:,} rows."
         if fitted == all_rows
         else f"Size {model.formula.size}, fitted on {fitted:,} of the {all_rows:,} rows "
         "(--holdout 0 fits on all).",
-        f"{_METRICS[model.metric]} on {rows}: {show(errors[0])}; "
-        f"linear model {show(errors[1])}; always the mean {show(errors[2])}.",
+        f"{_METRICS[model.metric]} on {rows}: {show(errors[0])}; linear model {show(errors[1])}; "
+        f"always {'one class' if model.metric in CLASS_METRICS else 'the mean'} {show(errors[2])}.",
     ]
+    if (rate := found.error_rate()) is not None:
+        facts.append(f"Taking the nearer of its two values, the error rate is {show(rate)}.")
+    return facts
 
 
-def _meaning(feature: Feature, data: Dataset) -> str:
-    """What a name in the formula stands for, where the name does not say."""
+def _meaning(features: list[Feature], data: Dataset) -> str:
+    """What the formula's names for one column stand for, where they do not say."""
+    feature, *others = features
     in_file = feature.position + (feature.position >= (data.target_position or 0))
     column = repr(feature.header) if feature.header else f"column {in_file}"
     if feature.level is not None:
-        return f"{feature.name} is 1 where {column} is {feature.level!r}, and else 0."
+        likewise = f"; likewise {', '.join(each.name for each in others)}" * bool(others)
+        return f"{feature.name} is 1 where {column} is {feature.level!r}, and else 0{likewise}."
     if feature.header:
         is_plain = feature.header.replace(" ", "_") == feature.name
     else:

@@ -3,8 +3,9 @@
 import argparse
 
 from grammarkit.cli import console, data_options, options
+from grammarkit.errors import SettingsError
 from grammarkit.files import blaming
-lazy from grammarkit.data.datasets import load_tables
+lazy from grammarkit.data.datasets import load_tables, load_with_copy
 lazy from grammarkit.experiments.tables import spreadsheet_csv
 lazy from grammarkit.regression.model_file import load_model
 
@@ -27,12 +28,21 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     data_options.protect([arguments.model, arguments.data], [arguments.output])
+    if (arguments.output or "").lower().endswith((".xlsx", ".xls", ".ods")):
+        raise SettingsError("predictions are written as CSV, so name a .csv file")
     model = load_model(arguments.model)
     if arguments.size:
         model = model.choose(arguments.size)
-    table, _ = load_tables(arguments.data, **data_options.table_reading(arguments))
+    reading = data_options.table_reading(arguments)
+    reading["missing"] = [*model.missing, *arguments.missing]
+    if arguments.keep:
+        table, copy = load_with_copy(arguments.data, **reading)
+    else:
+        table, _ = load_tables(arguments.data, **reading)
     with blaming(arguments.data):
         result = model.predictions(table).to_frame()
     if arguments.keep:
-        result = table.join(result, lsuffix=" (earlier)")
+        result = copy.join(result, lsuffix=" (earlier)")
+    elif table.index[-1] - table.index[0] >= len(table):
+        console.say("rows without data get no line; --keep shows which row each prediction is for")
     console.emit(spreadsheet_csv(result), arguments.output)

@@ -12,7 +12,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from grammarkit.data.encoding import Floats, as_numbers, listed
+from grammarkit.data.cells import category_key, is_number
+from grammarkit.data.encoding import Floats, as_numbers, listed, named_rows
 from grammarkit.data.synthetic import PROBLEMS, Grid, Problem, Uniform
 from grammarkit.data.table import TableFile, read_table
 from grammarkit.errors import DataError, FileError, Notice
@@ -35,6 +36,8 @@ class Dataset:
     classes: tuple[str, ...] = ()
     """The words that 0 and 1 stand for, if the target is one of two."""
     target_position: int | None = None
+    missing: tuple[str, ...] = ()
+    """The further spellings of a missing value that it was read with."""
 
 
 def load_dataset(
@@ -67,7 +70,8 @@ def load_dataset(
         if test is not None:
             X_test, y_test, _ = _split(test, label, dropped, declared)
     position = table.columns.get_indexer(pd.Index([label])).item()
-    return Dataset(Path(source).stem, _shown(label), X, y, X_test, y_test, classes, position)
+    name, missing = Path(source).stem, tuple(reading.get("missing", ()))
+    return Dataset(name, _shown(label), X, y, X_test, y_test, classes, position, missing)
 
 
 def with_test_rows(data: Dataset, source: PathLike, **reading: Any) -> Dataset:
@@ -84,7 +88,7 @@ def with_test_rows(data: Dataset, source: PathLike, **reading: Any) -> Dataset:
         else:
             raise DataError(f"expected {data.X.shape[1] + 1} columns, got {table.shape[1]}")
         X, y, classes = _split(table, label, [], [])
-        if classes != data.classes:
+        if [*map(category_key, classes)] != [*map(category_key, data.classes)]:
             raise DataError(f"{data.target} has other values than in the training rows")
     return replace(data, X_test=X.reindex(columns=data.X.columns), y_test=y)
 
@@ -121,7 +125,7 @@ def load_with_copy(
     for label in table.columns.intersection(written.columns):
         if table[label].dtype.kind not in "iuf" or written[label].str.fullmatch(_CODE).any():
             copy[label] = written[label]
-    return table, copy
+    return table, copy.rename(columns=_shown)
 
 
 def _is_built_in(source: PathLike) -> bool:
@@ -183,8 +187,7 @@ def _split(
     if not known.any():
         raise DataError(f"the target, {_shown(label)}, has no values; name another with --target")
     if not known.all():
-        rows = table.index[~known]
-        text = f"left out, for having no {_shown(label)}: row{'s' * (len(rows) > 1)} {listed(rows)}"
+        text = f"left out (no {_shown(label)}): {named_rows(table.index[~known])}"
         warnings.warn(text, Notice, stacklevel=3)
         X, y = X[known], y[known]
     return X, y, classes
@@ -194,15 +197,18 @@ def _target(column: pd.Series, label: str) -> tuple[Floats, tuple[str, ...]]:
     try:
         return as_numbers(column, label), ()
     except DataError:
-        words = sorted(map(str, column.dropna().unique()))
-        if any(word[0].isdigit() for word in words):
+        spellings = sorted(map(str, column.dropna().unique()))
+        if any(map(is_number, spellings)):
             raise
+    keys = {category_key(word): word for word in spellings}
+    words = [keys[key] for key in sorted(keys)]
     if len(words) != 2:
         raise DataError(
             f"the target, {label}, holds text such as {words[0][:40]!r}; "
             "name a column of numbers with --target"
         )
-    return as_numbers(column.astype("str").map({words[0]: 0.0, words[1]: 1.0}), label), tuple(words)
+    coding = {word: float(category_key(word) == max(keys)) for word in spellings}
+    return as_numbers(column.astype("str").map(coding), label), tuple(words)
 
 
 def _sample(problem: Problem, where: Uniform | Grid, rng: np.random.Generator) -> pd.DataFrame:

@@ -25,7 +25,7 @@ type Kind = Literal["number", "indicator", "constant", "empty", "date", "text"]
 
 MAX_CATEGORIES = 1000
 _USUAL_CATEGORIES = 100
-_BLOCK_ROWS = 2**14
+_BLOCK_ROWS = 2**15
 _JUDGED_CELLS = 2000
 _TRUTH = frozendict({"True": "1", "False": "0"})
 _LEFT_OUT = frozendict(date="dates", text="free text", constant="constant")
@@ -124,6 +124,10 @@ def listed(items: Collection[object], most: int = 8) -> str:
     return shown + (f" and {len(items) - most:,} more" if len(items) > most else "")
 
 
+def named_rows(rows: Collection[object]) -> str:
+    return f"row{'s' * (len(rows) > 1)} {listed(rows)}"
+
+
 def encode_blocks(
     table: Table, features: Sequence[Feature]
 ) -> Iterator[tuple[slice, list[Floats]]]:
@@ -133,7 +137,7 @@ def encode_blocks(
     sources = [
         codes[feature.position]
         if feature.kind == "indicator"
-        else _floats(_column(table, feature.position), feature.label)
+        else _column_of_floats(table, feature)
         if feature.kind == "number"
         else np.broadcast_to(feature.fill, len(table))
         for feature in features
@@ -160,6 +164,12 @@ def as_numbers(column: pd.Series, label: str) -> Floats:
     if (infinite := np.isinf(values)).any():
         raise _not_a_number(column, label, infinite)
     return values
+
+
+def _column_of_floats(table: Table, feature: Feature) -> Floats:
+    if isinstance(table, np.ndarray) and table.dtype == np.float64:
+        return table[:, feature.position]
+    return _floats(_column(table, feature.position), feature.label)
 
 
 def _floats(column: pd.Series, label: str) -> Floats:
@@ -202,6 +212,12 @@ def _codes(column: pd.Series, feature: Feature) -> NDArray[np.intp]:
     codes, texts = _distinct(column)
     known = {cells.category_key(level): i for i, level in enumerate(feature.levels)}
     found = {text: known.get(cells.category_key(text), -1) for text in texts}
+    if column.dtype.kind in "iuf":
+        # Among new rows with only `01` or `4wd`, nothing showed that these are not numbers.
+        values = [(cells.amount(level, ".") or [None])[0] for level in feature.levels]
+        for text in found:
+            if found[text] < 0 and values.count(float(text)) == 1:
+                found[text] = values.index(float(text))
     if unseen := [repr(text) for text in found if found[text] < 0 and text not in cells.MISSING]:
         text = f"{feature.label}: not in the training rows, so taken as missing: {listed(unseen)}"
         warnings.warn(text, Notice, stacklevel=1)

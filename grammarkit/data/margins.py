@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from grammarkit.data.cells import MISSING, is_number, tidy
-from grammarkit.data.encoding import listed
+from grammarkit.data.encoding import named_rows
 from grammarkit.errors import Notice
 
 _TOTAL = r"(?i)\b(?:(?:sub)?tota(?:l[es]?|ux|al)|sum(?:me?|a)?|somme|(?:ins)?gesamt\w*)\b"
@@ -20,8 +20,7 @@ _MOST_TOTALS = 2000
 def leave_out(frame: pd.DataFrame, rows: list[Hashable], what: str) -> pd.DataFrame:
     if not rows:
         return frame
-    text = f"left out ({what}): row{'s' * (len(rows) > 1)} {listed(rows)}"
-    warnings.warn(text, Notice, stacklevel=2)
+    warnings.warn(f"left out ({what}): {named_rows(rows)}", Notice, stacklevel=2)
     return frame.drop(rows)
 
 
@@ -83,8 +82,8 @@ def totals(frame: pd.DataFrame) -> list[Hashable]:
 
 def _labelled(frame: pd.DataFrame, words: str) -> np.ndarray:
     found = np.zeros(len(frame), bool)
-    for _, column in frame.iloc[:, :_LABEL_COLUMNS].select_dtypes("str").items():
-        codes, distinct = pd.factorize(column)
+    for label in frame.iloc[:, :_LABEL_COLUMNS].select_dtypes(exclude=["number", "bool"]):
+        codes, distinct = pd.factorize(frame[label])
         found |= np.append(distinct.str.contains(words), False)[codes]
     return found
 

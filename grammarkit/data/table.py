@@ -15,7 +15,7 @@ import numpy as np
 import pandas as pd
 
 from grammarkit.data import cells, margins, workbook
-from grammarkit.data.encoding import listed
+from grammarkit.data.encoding import named_rows
 from grammarkit.data.layout import BLANKS, Layout, find_layout, find_separator, split_rows
 from grammarkit.data.spelling import decimal_marks_of, with_numbers
 from grammarkit.errors import DataError, Notice, SettingsError
@@ -89,13 +89,9 @@ class TableFile:
             raise SettingsError(f"the decimal mark must be '.' or ',', got {decimal!r}")
         layout = self.layout
         if titles := [row.number for row in layout.skipped if not row.is_comment]:
-            _log.info(
-                "above the table, so skipped: row%s %s", "s" * (len(titles) > 1), listed(titles)
-            )
+            _log.info("above the table, so skipped: %s", named_rows(titles))
         if layout.has_units:
-            _notice(
-                f"row {layout.body[0].number} has no numbers, and is taken as part of the header"
-            )
+            _notice(f"row {layout.body[0].number} has no numbers, so it is part of the header")
             layout = replace(layout, body=layout.body[1:])
         with blaming(self.path):
             content = _without_comments(self.content, layout.body[0].number)
@@ -121,9 +117,7 @@ def _notice(text: str) -> None:
 def _layout(content: bytes, separator: str | None, header: bool | None) -> Layout:
     if (at := content.find(b"\0")) >= 0:
         line = content.count(b"\n", 0, at) + 1
-        raise DataError(
-            f"not a text file or a workbook (line {line} has a NUL); save it as CSV or xlsx"
-        )
+        raise DataError(f"not a text file or a workbook (NUL in line {line}); save it as CSV")
     count = min(max(content.count(b"\n", 0, _HEAD_BYTES) + 1, _FEWEST_HEAD_LINES), _HEAD_LINES)
     lines = [line.decode() for line in itertools.islice(io.BytesIO(content), count)]
     if not any(map(str.strip, lines)):

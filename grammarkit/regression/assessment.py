@@ -52,11 +52,19 @@ class Assessment:
     def linear_error(self) -> float:
         return self._baseline_error(_ridge(self.task, self.model.encoding.transform(self.X)))
 
+    def error_rate(self) -> float | None:
+        """For a target with two values that was fitted as a number: how often it is misjudged."""
+        if self.model.metric in CLASS_METRICS or len(np.unique(self.task.target)) != 2:
+            return None
+        return error_of("error", self._nearest_classes(self.model.predict(self.X)), self.y)
+
     def _baseline_error(self, predicted: Floats) -> float:
-        if self.model.metric in CLASS_METRICS:
-            classes = np.unique(self.task.target)
-            predicted = classes[np.searchsorted((classes[1:] + classes[:-1]) / 2, predicted)]
-        return self.error(predicted)
+        is_classes = self.model.metric in CLASS_METRICS
+        return self.error(self._nearest_classes(predicted) if is_classes else predicted)
+
+    def _nearest_classes(self, predicted: Floats) -> Floats:
+        classes = np.unique(self.task.target)
+        return classes[np.searchsorted((classes[1:] + classes[:-1]) / 2, predicted)]
 
 
 def hold_out(data: Dataset, share: float | None, seed: int) -> Dataset:
@@ -85,6 +93,7 @@ def assess(
     task, encoding = prepare(data.X, data.y, None, functions)
     outcome = search(task, options, seed=seed, progress=progress)
     model = Model.of(outcome, encoding, Target(data.target, data.target_position, data.classes))
+    model = dataclasses.replace(model, missing=data.missing)
     if data.X_test is None or data.y_test is None:
         return Assessment(model, outcome, task, data.X, data.y, is_held_out=False)
     return Assessment(model, outcome, task, data.X_test, data.y_test, is_held_out=True)

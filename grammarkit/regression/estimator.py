@@ -22,6 +22,7 @@ from grammarkit.ranking.ranks import Ranks
 from grammarkit.regression.model import Model, Target
 from grammarkit.regression.model_file import load_model, save_model
 from grammarkit.regression.options import SearchOptions
+from grammarkit.regression.outcome import Outcome
 from grammarkit.regression.prepare import prepare
 lazy from grammarkit.regression.search import search
 
@@ -138,9 +139,14 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         self.model_ = Model.of(self.outcome_, encoding, target)
         return self
 
-    def predict(self, X: ArrayLike) -> Floats:
-        model, table = self._model(), self._table(X)
-        validate_data(self, X, skip_check_array=True, reset=False)
+    def predict(self, X: Any) -> Floats:
+        """A fitted estimator needs the columns of `fit`; a loaded one, those in its formula."""
+        model = self._model()
+        if self._is_like_training(X):
+            return model.predict(X)
+        table = self._table(X)
+        if hasattr(self, "outcome_"):
+            validate_data(self, X, skip_check_array=True, reset=False)
         return model.predict(table)
 
     def choose(self, size: int) -> Self:
@@ -167,11 +173,11 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
 
     @property
     def ranks_(self) -> Ranks | None:
-        return self.outcome_.ranks
+        return self._outcome().ranks
 
     @property
     def grammar_(self) -> Grammar:
-        return self.outcome_.grammar
+        return self._outcome().grammar
 
     def to_sympy(self) -> sympy.Expr:
         """The formula in the symbols of `formula_`, with protected operators spelled out."""
@@ -210,8 +216,23 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         return tags
 
     def _model(self) -> Model:
-        check_is_fitted(self, "model_")
+        if not hasattr(self, "model_"):
+            check_is_fitted(self, "model_")
         return self.model_
+
+    def _outcome(self) -> Outcome:
+        if not hasattr(self, "outcome_"):
+            self._model()
+            raise AttributeError("a loaded model has no record of its search")
+        return self.outcome_
+
+    def _is_like_training(self, X: Any) -> bool:
+        """scikit-learn's validation would take longer than a formula on 10,000 rows."""
+        names = getattr(self, "feature_names_in_", None)
+        if isinstance(X, pd.DataFrame):
+            return names is not None and len(X) > 0 and X.columns.tolist() == names.tolist()
+        is_floats = type(X) is np.ndarray and X.dtype == np.float64 and X.size > 0
+        return is_floats and names is None and X.shape[1:] == (self.n_features_in_,)
 
     def _table(self, X: Any) -> Table:
         if isinstance(X, pd.DataFrame) and X.size:

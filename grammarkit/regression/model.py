@@ -1,6 +1,7 @@
 """A fitted model: formulas, and the encoding that feeds them."""
 
 import dataclasses
+import functools
 import warnings
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
@@ -19,11 +20,15 @@ from grammarkit.data.encoding import (
     as_table,
     encode_blocks,
     listed,
+    named_rows,
 )
 from grammarkit.errors import DataError, Notice, SettingsError
 from grammarkit.regression.formula.formula import Formula
+from grammarkit.regression.formula.steps import Plan
 from grammarkit.regression.outcome import Candidate, Outcome
 lazy from grammarkit.regression.formula import export
+
+_plan = functools.lru_cache(maxsize=32)(Plan)
 
 
 @dataclass(frozen=True)
@@ -44,6 +49,8 @@ class Model:
     encoding: Encoding
     metric: str
     target: Target
+    missing: tuple[str, ...] = ()
+    """Further spellings of a missing value, which hold for each file that the model is used on."""
 
     @classmethod
     def of(cls, outcome: Outcome, encoding: Encoding, target: Target) -> Self:
@@ -67,17 +74,17 @@ class Model:
         """A DataFrame needs only the columns that are used, by name; an array, all in order."""
         table, used = as_table(X), self.formula.columns_used
         features = self._located(table, [self.encoding.features[index] for index in used])
-        predicted = np.empty(len(table))
-        for rows, block in encode_blocks(table, features):
-            columns = dict(zip(used, block, strict=True))
-            predicted[rows] = self.formula.evaluate(columns, rows.stop - rows.start)
+        predicted, plan = np.empty(len(table)), _plan(self.formula)
+        with np.errstate(all="ignore"):
+            for rows, block in encode_blocks(table, features):
+                plan.evaluate(block, predicted[rows])
         return predicted
 
     def predictions(self, table: pd.DataFrame) -> pd.Series:
         """A column to put beside a table, in the target's own words if it has any."""
         values, name = self.predict(table), f"predicted {self.target.name}"
         if (undefined := table.index[~np.isfinite(values)]).size:
-            text = f"the formula has no finite value in row {listed(undefined)}"
+            text = f"the formula has no finite value in {named_rows(undefined)}"
             warnings.warn(text, Notice, stacklevel=2)
             values[~np.isfinite(values)] = np.nan
         column = pd.Series(values, table.index, name=name)

@@ -31,9 +31,11 @@ def model_text(model: Model) -> str:
                 "size": each.formula.size,
                 "error": each.error if math.isfinite(each.error) else None,
                 "formula": each.formula.text,
+                "effective_length": each.effective_length,
             }
             for each in model.front
         ],
+        "missing": model.missing,
         "columns": model.encoding.to_json(),
     }
     return json.dumps(stored, indent=1, ensure_ascii=False) + "\n"
@@ -56,8 +58,8 @@ def load_model(path: PathLike) -> Model:
         raise DataError(f'{path} is not a model, since its "format" is not "{FORMAT}"; {remedy}')
     if stored.get("version") != VERSION:
         raise DataError(
-            f"{path} has version {stored.get('version')!r} of the model format, and this "
-            f"grammarkit reads version {VERSION}; upgrade grammarkit"
+            f'{path} has "version": {json.dumps(stored.get("version"))}, and this grammarkit '
+            f"reads version {VERSION} of the model format; upgrade grammarkit, or fit again"
         )
     try:
         return _model(stored)
@@ -73,21 +75,26 @@ def _model(stored: dict[str, Any]) -> Model:
         if not _is_sound(feature, index):
             raise ValueError(f'entry {index} of "columns" is not a column')
     language = language_of(encoding, _texts(stored["functions"]))
+    if len(set(encoding.names)) < len(encoding.names):
+        raise ValueError('two "columns" have the same name')
 
-    def candidate(text: Any, error: Any) -> Candidate:
+    def candidate(text: Any, error: Any = None, length: Any = 0) -> Candidate:
         formula = Formula.parse(_texts([text])[0], language)
-        return Candidate(formula, math.nan if error is None else float(error))
+        return Candidate(formula, math.nan if error is None else float(error), (), int(length))
 
-    front = tuple(candidate(each["formula"], each["error"]) for each in stored["front"])
+    front = tuple(
+        candidate(each["formula"], each["error"], each["effective_length"])
+        for each in stored["front"]
+    )
     # The formula may have been edited, say to round its numbers.
-    edited = candidate(stored["formula"], None)
+    edited = candidate(stored["formula"])
     chosen = next((each for each in front if each.formula == edited.formula), edited)
     about = stored["target"]
     metric, name = _texts([stored["metric"], about["name"]])
     target = Target(name, about["position"], _texts(about["classes"]))
     if len(target.classes) not in (0, 2) or not isinstance(target.position, int | None):
         raise ValueError('"target" does not describe a column')
-    return Model(chosen, front, encoding, metric, target)
+    return Model(chosen, front, encoding, metric, target, _texts(stored["missing"]))
 
 
 def _texts(values: Any) -> tuple[str, ...]:
@@ -97,7 +104,7 @@ def _texts(values: Any) -> tuple[str, ...]:
 
 
 def _is_sound(feature: Feature, index: int) -> bool:
-    _texts([feature.name, feature.header or "", *feature.levels])
+    _texts([feature.name, "" if feature.header is None else feature.header, *feature.levels])
     return (
         feature.name.isidentifier()
         and not keyword.iskeyword(feature.name)

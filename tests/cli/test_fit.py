@@ -1,4 +1,6 @@
+import errno
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -96,6 +98,40 @@ def test_predict_matches_by_name_and_keeps_every_row(run):
 def test_predict_names_all_missing_columns(run):
     status, _, err = run("predict", MODEL, "-", stdin="a,b\n1,2\n")
     assert status == 1 and "needs the columns 'town', 'floor area'; the table has a, b" in err
+
+
+def test_a_spelling_of_missing_stays_with_the_model(run, houses):
+    assert predicted(run("predict", MODEL, "-", stdin="town,floor area\nBath,-999\n").out) == [120]
+    run("fit", "houses.csv", "--missing", "none", "-o", "m.json")
+    assert json.loads(Path("m.json").read_text())["missing"] == ["none"]
+
+
+def test_kept_columns_keep_their_codes(run):
+    table = "id,rooms,town,floor area\n007,,York,10\n\n12345678901234567890,2,Bath,20\nEnd\n"
+    assert run("predict", MODEL, "-", "--keep", stdin=table).out.splitlines()[1:] == [
+        "007,,York,10,70.0",
+        "12345678901234567890,2,Bath,20,40.0",
+    ]
+    assert "--keep shows" in run("predict", MODEL, "-", stdin=table).err
+
+
+def test_a_target_of_two_words(run, houses):
+    houses.assign(price=np.where(houses["Area (m²)"] > 80, "high", "low")).to_csv(
+        "t.csv", index=False
+    )
+    status, out, err = run("fit", "t.csv", "-o", "m.json")
+    assert status == 0 and "0 is 'high', 1 is 'low'" in err and "the error rate is" in out
+    new = "town,Area (m²)\nYork,45\nYork,115\n"
+    assert run("predict", "m.json", "-", stdin=new).out.split()[-2:] == ["low", "high"]
+
+
+def test_the_formula_is_shown_although_the_disk_is_full(run, houses, monkeypatch):
+    def fail(_):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    monkeypatch.setattr(os, "fsync", fail)
+    status, out, err = run("fit", "houses.csv", "-o", "m.json")
+    assert status == 1 and out.startswith("price = ") and "cannot write m.json" in err
 
 
 def test_kept_text_is_inert_in_a_spreadsheet(run):

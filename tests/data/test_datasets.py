@@ -46,11 +46,13 @@ def test_a_dropped_column_keeps_its_place_but_not_its_values(table):
 def test_a_target_of_two_words(table):
     data = load_dataset(table, target="sold")
     assert (data.classes, data.y.tolist()) == (("no", "yes"), [1, 0, 1])
+    table.write_text(TABLE + "4,1,NO,1\n5,1,Yes,1\n")
+    assert load_dataset(table, target="sold").y.tolist() == [1, 0, 1, 0, 1]
 
 
 def test_rows_without_a_target_are_named(table):
     table.write_text(TABLE.replace("150", "?"))
-    with pytest.warns(Notice, match="no price: row 3"):
+    with pytest.warns(Notice, match=r"\(no price\): row 3"):
         assert load_dataset(table).y.tolist() == [100, 170]
 
 

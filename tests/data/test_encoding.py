@@ -48,6 +48,17 @@ def test_declared_codes_match_with_or_without_gaps():
     assert encoding.transform(pd.DataFrame({"zone": [2.0, np.nan]}))[:, 0].tolist() == [0, 1, 0]
 
 
+def test_categories_match_where_new_rows_were_read_as_numbers():
+    encoding = Encoding.fit(pd.DataFrame({"drive": ["01", "4wd", "fwd", "rwd"] * 3}))
+    encoded = encoding.transform(pd.DataFrame({"drive": [1, 4]}))
+    assert encoded.T.tolist() == [[1, 0, 0, 0], [0, 1, 0, 0]]
+
+
+def test_numbers_in_mixed_units_are_not_free_text():
+    with pytest.raises(DataError, match="row 2 has '3 km'"):
+        Encoding.fit(pd.DataFrame({"a": ["1 m", "2 m", "3 km", "4 km", "5 mi", "6 mi"]}))
+
+
 def test_what_is_left_out_is_said():
     with pytest.warns(Notice) as notes:
         Encoding.fit(TABLE).warn_of_left_out()

@@ -77,6 +77,9 @@ def test_save_and_load(houses, tmp_path):
     loaded = gk.SymbolicRegressor.load(tmp_path / "model.json")
     np.testing.assert_array_equal(loaded.predict(HOUSES), houses.predict(HOUSES))
     assert loaded.front_.equals(houses.front_)
+    assert loaded.effective_length_ == houses.effective_length_
+    shuffled = HOUSES[["floor area", "town"]].assign(price=PRICE)
+    np.testing.assert_array_equal(loaded.predict(shuffled), houses.predict(HOUSES))
 
 
 def test_pipeline_and_grid_search():

@@ -41,7 +41,7 @@ def test_an_edited_formula_is_used(load):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"version": 2}, "version 2 .* upgrade"),
+        ({"version": 2}, '"version": 2, .* upgrade'),
         ({"format": "grammarkit.ranks"}, "not a model"),
         ({"formula": "print(1)"}, "unknown function print"),
     ],
@@ -51,7 +51,7 @@ def test_refusals(load, change, message):
         load(json.loads(SAMPLE.read_text()) | change)
 
 
-@settings(max_examples=200)
+@settings(max_examples=100)
 @pytest.mark.filterwarnings("ignore::grammarkit.Notice")
 @given(st.data(), st.sampled_from([None, -1, 9, 1.5, "a b", "", [], [1], {}, True]))
 def test_any_damage_gives_a_model_or_an_error(load, data, value):

@@ -5,22 +5,18 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any
 
-import numpy as np
 lazy import sympy
 
 from grammarkit.data.cells import category_key
 from grammarkit.data.encoding import Encoding
 from grammarkit.regression.formula.formula import Formula
 from grammarkit.regression.formula.functions import (
-    IMPLEMENTATIONS,
     INFIX_OPERATORS,
     POWER,
     PRODUCT,
     SUM,
 )
-
-type Step = tuple[str, tuple[int, ...]] | int | np.float64
-"""A primitive applied to earlier steps, a column, or a number."""
+from grammarkit.regression.formula.steps import steps_of
 
 _ARITHMETIC = frozendict(
     {name: (sign, level) for sign, (name, level) in INFIX_OPERATORS.items() if level >= SUM}
@@ -29,26 +25,6 @@ _COMPARISONS = ("less", "less_equal", "equal")
 _OWN_NAMES = ("X", "column", "float", "len", "hasattr", "category_key")
 _ATOM = POWER + 1
 _LINE_WIDTH = 400  # also keeps nesting far below what Python can parse
-
-
-def _steps(formula: Formula) -> tuple[list[Step], int]:
-    """Each distinct part once, and which is the whole. Parts without columns become numbers."""
-    steps: list[Step] = []
-    known: dict[str, int] = {}
-
-    def add(step: Step) -> int:
-        if known.setdefault(repr(step), len(steps)) == len(steps):
-            steps.append(step)
-        return known[repr(step)]
-
-    def apply(name: str, operands: Sequence[int]) -> int:
-        values = [steps[operand] for operand in operands]
-        if all(isinstance(value, np.float64) for value in values):
-            return add(np.float64(IMPLEMENTATIONS[name](*values)))
-        return add((name, tuple(operands)))
-
-    with np.errstate(all="ignore"):
-        return steps, formula.fold(add, lambda value: add(np.float64(value)), apply)
 
 
 def numpy_source(formula: Formula, encoding: Encoding) -> str:
@@ -84,7 +60,7 @@ def numpy_source(formula: Formula, encoding: Encoding) -> str:
 
 
 def _statements(formula: Formula, names: Sequence[str], fresh: Callable[[str], str]) -> list[str]:
-    steps, whole = _steps(formula)
+    steps, whole = steps_of(formula)
     uses = Counter(operand for step in steps if isinstance(step, tuple) for operand in step[1])
     lines: list[str] = []
     texts: list[tuple[str, int]] = []
@@ -134,7 +110,7 @@ def numpy_function(source: str) -> Callable[[Any], Any]:
 
 def to_sympy(formula: Formula) -> sympy.Expr:
     """Protected operators and the user's functions are spelled out; numbers keep every digit."""
-    steps, whole = _steps(formula)
+    steps, whole = steps_of(formula)
     meanings = _sympy_meanings()
     parts: list[sympy.Expr] = []
     for step in steps:

@@ -43,6 +43,13 @@ def test_numpy_gives_exactly_what_predict_gives(text):
     np.testing.assert_array_equal(model.to_numpy()(X), model.predict(X))
 
 
+@given(formulas([*map(call, OPERATIONS), *["({0}*{0})", "({0}+{1}*{0})", "({}/{})"] * 20]))
+def test_predict_gives_what_the_search_evaluates_and_changes_no_input(text):
+    model, table = model_of(text, X), np.asfortranarray(X)
+    np.testing.assert_array_equal(model.predict(table), model.formula.evaluate(X.T.copy()))
+    np.testing.assert_array_equal(table, X)
+
+
 @given(formulas(["({}+{})", "{}-{}", "{}*{}", "pdiv({},{})", "psqrt({})", "rlog({})", "aq({},{})"]))
 def test_sympy_gives_what_predict_gives(text):
     assert_sympy_agrees(model_of(text, X))
