@@ -7,6 +7,7 @@ import threading
 import pytest
 
 import grammarkit as gk
+from support.corpus import readable_grammars
 from support.evolution import SMALL, SUMS, depth_of, phenotypes, rugged, started
 
 THREE_BITS = gk.parse("<s> ::= <b><b><b>\n<b> ::= n | y")
@@ -138,3 +139,11 @@ def test_codons_widen_to_reach_every_production(method):
     grammar = gk.parse("<s> ::= GE_RANGE:300")
     options = {"preset": "ali2023", "pruning": None, "initialisation": method}
     assert gk.evolve(grammar, int, maximise=True, **options).phenotype == "299"
+
+
+@pytest.mark.filterwarnings("ignore::grammarkit.errors.Notice")
+def test_other_peoples_grammars_evolve_and_prune(reference):
+    policy = gk.DynamicPruning(recommender="random", only="all", after=1, interval=1, stages=2)
+    for grammar in readable_grammars(reference).values():
+        result = gk.evolve(grammar, rugged, pruning=policy, population_size=20, generations=3)
+        assert gk.decode(result.grammar, result.genome).phenotype == result.phenotype
