@@ -19,9 +19,7 @@ class Shrinking:
         offered = set(order)
         choices = [*(c for c in grammar.choices() if c not in offered), *reversed(order)]
         self._grammar = grammar
-        self._kept = {
-            choice.rule: choice for choice in reversed(choices) if kept and choice in kept
-        }
+        self._kept = {choice.rule: choice for choice in reversed(choices) if choice in kept}
         self._removed: list[Choice] = []
         # Only the last production of a kind can be missed, so one stands for all.
         kinds = list(map(_kind, choices))

@@ -9,7 +9,7 @@ from grammarkit.compiled import kernel, subroutine
 from grammarkit.genome import chart as charts
 from grammarkit.genome.compiled_mapper import derive, render
 from grammarkit.genome.decode import MAX_STEPS, buffer_sizes
-from grammarkit.genome.encode import as_bytes
+from grammarkit.genome.encode import MOST_WORK, WORK_PER_BYTE, as_bytes
 from grammarkit.genome.mapper import OUT_OF_ROOM
 from grammarkit.genome.tables import FlatGrammar, Ints, Tables
 from grammarkit.genome.tries import Tries, build_tries
@@ -18,7 +18,7 @@ type Array = np.ndarray[Any, Any]
 
 NOT_CODONS = -4
 # Steps to spend on finding shortest derivations, over all sentences and for one at least.
-_CAREFUL_WORK, _LEAST_WORK, _HASTY_WORK = 500_000_000, 5_000, 20_000_000
+_CAREFUL_WORK, _LEAST_WORK = 500_000_000, 5_000
 _USUAL_ROOM = 2**16
 _ZERO, _NINE, _POINT, _MINUS, _SMALL_A, _SMALL_Z = b"09.-az"
 
@@ -43,7 +43,7 @@ def parse_sentences(flat: FlatGrammar, sentences: Sequence[str]) -> Batch:
     start, rule_count, blocks, *columns = build_tries(flat)
     tries = Tries(start, rule_count, blocks, *(np.array(column, np.int64) for column in columns))
     text, bounds = _joined([as_bytes(flat.grammar, sentence) for sentence in sentences])
-    work = min(max(_CAREFUL_WORK // max(len(sentences), 1), _LEAST_WORK), _HASTY_WORK)
+    work = min(max(_CAREFUL_WORK // max(len(sentences), 1), _LEAST_WORK), MOST_WORK)
 
     def attempt(rows: Array, room: int, batch: Batch) -> None:
         sizes = (room * charts.ITEM_SIZE, room * charts.CALL_SIZE, rule_count, charts.REGISTERS)
@@ -108,10 +108,12 @@ def _parse_rows(
     for row in rows:
         sentence = text[bounds[row] : bounds[row + 1]]
         outcome, hasty = charts.OUT_OF_WORK, False
-        for attempt in range(2):
-            if outcome == charts.OUT_OF_WORK:
+        # The same three attempts as for one sentence: careful, hasty, and careful at length.
+        for attempt in range(3):
+            may_have_missed = hasty and outcome == charts.NO_PARSE
+            if may_have_missed or (attempt < 2 and outcome == charts.OUT_OF_WORK):
                 hasty = attempt == 1
-                allowed = _HASTY_WORK if hasty else work + 50 * len(sentence)
+                allowed = (MOST_WORK if attempt else work) + WORK_PER_BYTE * len(sentence)
                 outcome = charts.parse(tries, sentence, allowed, hasty, chart)
         length = outcome if outcome < 0 else chart.items[outcome + charts.COST]
         if length > min(len(stack), len(batch.productions) - end):

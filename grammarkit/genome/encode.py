@@ -17,8 +17,8 @@ from grammarkit.grammar.ranges import LARGEST_RANGE
 
 MAX_SENTENCE_BYTES = 2**20
 MAX_CHART_ITEMS = 2**22
-# Steps to spend on finding a shortest derivation, and then on finding any.
-_CAREFUL_WORK, _WORK_PER_BYTE, _HASTY_WORK = 500_000, 50, 5_000_000
+# Steps to spend on a shortest derivation at first, and on each of the two later attempts.
+_CAREFUL_WORK, WORK_PER_BYTE, MOST_WORK = 500_000, 50, 20_000_000
 _EXPECTED_SHOWN = 12
 
 
@@ -63,10 +63,13 @@ def parse_sentence(flat: FlatGrammar, text: str) -> Parse:
     if len(data) > MAX_SENTENCE_BYTES:
         raise GrammarError(f"the sentence is over the limit of {MAX_SENTENCE_BYTES // 2**20} MiB")
     chart, outcome = _run(tries, data, _CAREFUL_WORK, hasty=False)
+    if hasty := outcome < charts.NO_PARSE:
+        chart, outcome = _run(tries, data, MOST_WORK, hasty=True)
+        if outcome == charts.NO_PARSE:
+            # Haste may have dropped the only reading that works.
+            chart, outcome = _run(tries, data, MOST_WORK, hasty=False)
     if outcome == charts.NO_PARSE:
         raise _not_a_sentence(tries, data, chart.registers[charts.POSITION])
-    if hasty := outcome < 0:
-        chart, outcome = _run(tries, data, _HASTY_WORK, hasty=True)
     if outcome < 0:
         raise GrammarError(
             "found no derivation within the limit on work: either this is not a sentence of the "
@@ -96,7 +99,7 @@ def _run(tries: Tries, data: bytes, work: int, *, hasty: bool) -> tuple[charts.C
     for room in buffer_sizes(16 * len(data), MAX_CHART_ITEMS):
         items, links = (array("i", [0]) * (room * n) for n in (charts.ITEM_SIZE, charts.CALL_SIZE))
         chart = charts.Chart(items, links, [0] * tries.rule_count, [0] * charts.REGISTERS)
-        outcome = charts.parse(tries, data, work + _WORK_PER_BYTE * len(data), hasty, chart)
+        outcome = charts.parse(tries, data, work + WORK_PER_BYTE * len(data), hasty, chart)
         if outcome != charts.OUT_OF_ROOM:
             break
     return chart, outcome

@@ -149,9 +149,8 @@ def _used_as_operators(grammar: Grammar, marks: Mapping[str, str]) -> set[str]:
         for production in rule.productions:
             if len(production.symbols) > 1 and not finite.isdisjoint(production.uses):
                 found.update(_in_operator_position(production, marks))
-    return {
-        name for name in found & finite if not any(map(_is_compound, grammar[name].productions))
-    }
+    found &= finite
+    return {name for name in found if not any(map(_is_compound, grammar[name].productions))}
 
 
 def _is_compound(production: Production) -> bool:

@@ -36,6 +36,13 @@ def test_genomes_as_tools_print_them():
     assert batch.length[len(good) :].tolist() == [batches.NOT_CODONS] * len(bad) + [OUT_OF_CODONS]
 
 
+def test_a_reading_that_haste_drops_is_still_found(monkeypatch):
+    monkeypatch.setattr(batches, "_CAREFUL_WORK", 0)
+    flat = flat_grammar(gk.parse("<s> ::= i<s>e<s> | i<s> | c"))
+    parsed = batches.parse_sentences(flat, ["i" * 120 + "c" + "ec" * 100])
+    assert parsed.length.tolist() == [221]
+
+
 def test_rows_that_need_more_room_get_it():
     flat = flat_grammar(gk.parse("<s> ::= a<s> | b"))
     sentences = ["ab", "a" * 100_000 + "b", "b"]

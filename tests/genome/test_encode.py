@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import grammarkit as gk
+from grammarkit.genome import encode as encoding
 from grammarkit.genome.decode import flat_grammar
 from grammarkit.genome.encode import parse_sentence
 from support.corpus import readable_grammars
@@ -93,6 +94,13 @@ def test_a_non_sentence_is_shown_where_it_goes_wrong(sentence, place, words):
         gk.encode(gk.parse("<e> ::= <e>+<e> | sin(<e>) | x | è"), sentence)
     assert caught.value.diagnostics[0].location.column == place
     assert words in str(caught.value)
+
+
+def test_a_reading_that_haste_drops_is_still_found(monkeypatch):
+    monkeypatch.setattr(encoding, "_CAREFUL_WORK", 0)
+    monkeypatch.setattr(encoding, "WORK_PER_BYTE", 0)
+    grammar = gk.parse("<s> ::= i<s>e<s> | i<s> | c")
+    assert gk.decode(grammar, gk.encode(grammar, "iiiicecec")).phenotype == "iiiicecec"
 
 
 def test_a_wide_rule_gets_wide_codons():
