@@ -1,6 +1,9 @@
 """`grammarkit reproduce`."""
 
 import argparse
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from grammarkit.cli import console
@@ -27,9 +30,24 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_running(parser, "./PAPER/")
 
 
+@contextmanager
+def _without_bindings() -> Iterator[None]:
+    """Which column is x[0] matters to someone who wrote the grammar, and here nobody did."""
+
+    def is_wanted(record: logging.LogRecord) -> bool:
+        return not record.getMessage().startswith("columns:")
+
+    log = logging.getLogger("grammarkit")
+    log.addFilter(is_wanted)
+    try:
+        yield
+    finally:
+        log.removeFilter(is_wanted)
+
+
 def run(arguments: argparse.Namespace) -> None:
     folder = Path(arguments.output or arguments.paper)
-    with console.progress_bar("runs") as progress:
+    with console.progress_bar("runs") as progress, _without_bindings():
         found = reproduce(
             arguments.paper,
             results=folder,

@@ -46,12 +46,15 @@ def original_grammar(problem: str) -> Grammar:
 
 
 def studies(quick: bool, seed: int) -> dict[str, list[Arm]]:
-    seeds = run_seeds(seed, _QUICK_RUNS if quick else _RUNS)
+    runs = _QUICK_RUNS if quick else _RUNS
     names = published.ali2021_results()["data"].unique()
-    problems = {name: split(name, _with_test_rows(name, seed), 2, seeds, seed) for name in names}
+    problems = {
+        name: split(name, _with_test_rows(name, seed), 2, run_seeds(seed, runs, place), seed)
+        for place, name in enumerate(names)
+    }
     shared = {"grammar": load("autoge"), "preset": "ali2021", "pruning": None}
     controls: dict[str, dict[str, Any]] = {
-        "random": {"prune_first": StaticPruning(runs=len(seeds), recommender="random")},
+        "random": {"prune_first": StaticPruning(runs=runs, recommender="random")},
         "evidence": {"prune_first": True},
     }
     found: dict[str, list[Arm]] = {structure: [] for structure in STRUCTURES}
@@ -59,7 +62,7 @@ def studies(quick: bool, seed: int) -> dict[str, list[Arm]]:
         specs: dict[str, dict[str, Any]] = {
             "original": {"grammar": original_grammar(name)},
             "extended": {},
-            "pruned": {"prune_first": StaticPruning(runs=len(seeds), recommender="worth")},
+            "pruned": {"prune_first": StaticPruning(runs=runs, recommender="worth")},
         }
         for structure, arms in found.items():
             chosen = specs | controls if structure == _FAVOURITE else specs
@@ -113,6 +116,7 @@ def write(
         ]
     )
     overall = report.add_overall(page, summaries, ("effective_length", "test_error"), "original")
+    effect = report.add_effect_of_pruning(page, {s: runs[s] for s in STRUCTURES}, ["original"])
     page.heading("Table 2: consistency")
     _add_consistency(page, runs["table2"])
     for number, measures in _TABLES.items():
@@ -142,7 +146,7 @@ def write(
             report.add_production_figures(page, prefix, frame, [])
     page.heading("Grammars")
     report.add_diffs(page, arms[_FAVOURITE], runs[_FAVOURITE])
-    return [claims, overall]
+    return [claims, overall, effect]
 
 
 def _winners(runs: pd.DataFrame) -> pd.DataFrame:

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -60,8 +61,11 @@ _TITLES = frozendict(
 
 
 def studies(folder: PathLike | None, quick: bool, seed: int) -> dict[str, list[Arm]]:
-    seeds = run_seeds(seed, _RUNS)
-    problems = [split(name, data, _FOLDS, seeds, seed) for name, data in _load(folder).items()]
+    # Seeds of its own for each set, or the random control would prune alike on all.
+    problems = [
+        split(name, data, _FOLDS, run_seeds(seed, _RUNS, *name.encode()), seed)
+        for name, data in _load(folder).items()
+    ]
     shared = {"grammar": "extended", "preset": "ali2023", "pruning": None}
     unscaled = shared | {"generations": 100, "linear_scaling": False}
     variants = {
@@ -89,8 +93,9 @@ def _runs(study: str, variant: str, quick: bool) -> int:
 def _load(folder: PathLike | None) -> dict[str, Dataset]:
     """The sets that are there. The built-in `diabetes` is the paper's."""
     layout = "a file NAME.csv for each set, with the target last; see docs/reproduction.md"
-    paths = {name: Path(folder, f"{name}.csv") for name in SHAPES} if folder else {}
-    found = {name: path for name, path in paths.items() if path.is_file()}
+    # Of several files with one name, the CSV file is taken.
+    paths = sorted(Path(folder).glob("*.*"), key=lambda p: (p.suffix == ".csv", p)) if folder else []
+    found = {path.stem: path for path in paths if path.stem in SHAPES}
     if folder and not found:
         raise DataError(f"{folder} has none of {', '.join(SHAPES)}; it needs {layout}")
     sources: dict[str, PathLike] = {"diabetes": "diabetes", **found}
@@ -99,7 +104,7 @@ def _load(folder: PathLike | None) -> dict[str, Dataset]:
         warnings.warn(text, Notice, stacklevel=2)
     sets = {}
     for name in filter(sources.__contains__, SHAPES):
-        data = load_dataset(sources[name])
+        data = _reduced(name, load_dataset(sources[name]))
         if is_altered := data.X.shape != SHAPES[name]:
             text = (
                 "{} has {} rows and {} features, and the paper's set {} and {}, so it is not set "
@@ -108,6 +113,16 @@ def _load(folder: PathLike | None) -> dict[str, Dataset]:
             warnings.warn(text, Notice, stacklevel=2)
         sets[f"{name} (altered)" if is_altered else name] = data
     return sets
+
+
+def _reduced(name: str, data: Dataset) -> Dataset:
+    """Two sets, as they are published, have columns that the paper removes."""
+    X = data.X
+    if (name, X.shape[1]) == ("ccrime", 127):
+        X = X.loc[:, X.isna().mean() < 0.8].iloc[:, 5:]
+    elif (name, X.shape[1]) == ("bioava", 241):
+        X = X.loc[:, X.ne(0).any()]
+    return replace(data, X=X)
 
 
 def write(
@@ -129,13 +144,15 @@ def write(
             "evidence-all: the same ranking, but variables and arithmetic may go too.",
         ]
     )
-    overall = report.add_overall(page, summaries, _MEASURES, "each table's first grammar")
+    overall = report.add_overall(page, summaries, _MEASURES, "the first column")
+    effect = report.add_effect_of_pruning(page, runs, ["baseline-aq", "baseline"])
     for study, frame in runs.items():
         page.heading(_TITLES[study])
         page.text(
             "Medians, with the median absolute deviation in parentheses. As in the paper, a plus "
             "(better) or a minus (worse) marks p < 0.05 against the first column by the "
-            "Mann-Whitney U test, with no correction. Published figures are in italics."
+            "Mann-Whitney U test, with no correction. Published figures are in italics. "
+            f"Runs on each set: {_run_counts(frame)}."
         )
         beside = _beside_published(summaries[study], int(study[-1]))
         for measure in _MEASURES:
@@ -150,11 +167,16 @@ def write(
     page.table("table5", _savings(summaries), "In percent of the baseline's median.")
     page.heading("Grammars")
     report.add_diffs(page, arms["table4"], runs["table4"])
-    return [claims, overall]
+    return [claims, overall, effect]
 
 
-def _summarise(runs: pd.DataFrame, reference: str | None = None) -> pd.DataFrame:
-    return summarise(runs, reference=reference, test="mann_whitney", corrected=False)
+def _run_counts(runs: pd.DataFrame) -> str:
+    counts = runs.groupby("variant", sort=False)["run"].nunique()
+    return ", ".join(f"{variant} {count}" for variant, count in counts.items())
+
+
+def _summarise(runs: pd.DataFrame) -> pd.DataFrame:
+    return summarise(runs, test="mann_whitney", corrected=False)
 
 
 def _beside_published(summary: pd.DataFrame, table: int) -> pd.DataFrame:

@@ -39,14 +39,18 @@ def fit_report(
     pairs = np.column_stack([np.asarray(actual, float), np.asarray(predicted, float)])
     finite = pairs[np.isfinite(pairs).all(axis=1)]
     shown = finite[np.random.default_rng(0).permutation(len(finite))[:_MOST_POINTS]]
-    caption = f"{len(shown):,} of the {len(pairs):,} {rows}."
+    part = "All" if len(shown) == len(pairs) else f"{len(shown):,} of the"
+    caption = f"{part} {len(pairs):,} {rows}."
     if len(finite) < len(pairs):
         caption += f" The formula has no finite value on {len(pairs) - len(finite):,} of them."
     page.figure("predictions", caption, _draw_predictions, shown, label(target))
 
     page.heading("Front")
-    page.figure("front", "The best formula found at each size.", _draw_front, front)
-    page.table("front", Table.of(front, labels=0, code=["formula"]), "The same formulas in full.")
+    is_chosen = front["formula"] == formula
+    caption = "The best formula found at each size; --size N takes another."
+    page.figure("front", caption, _draw_front, front, list(front.loc[is_chosen, "size"]))
+    marked = pd.concat([is_chosen.map({True: "chosen", False: ""}).rename(""), front], axis=1)
+    page.table("front", Table.of(marked, code=["formula"]), "The same formulas in full.")
 
     if ranks is not None and ranks.worth:
         worth = {**{f"{r} ::= {p}": w for p, w in each.items()} for r, each in ranks.worth.items()}
@@ -56,8 +60,10 @@ def fit_report(
     return page.html()
 
 
-def _draw_front(figure: Figure, front: pd.DataFrame) -> None:
+def _draw_front(figure: Figure, front: pd.DataFrame, chosen: Sequence[int]) -> None:
     (axes,) = panels(figure, [""])
+    for size in chosen:
+        axes.axvline(size, color="#555555", linewidth=0.8, linestyle="--", label="chosen")
     for index, name in enumerate(front.columns.drop(["size", "formula"])):
         errors = front[name]
         axes.step(front["size"], errors, "o-", where="post", c=colour(index), label=label(name))

@@ -129,11 +129,11 @@ def panels(
     *,
     height: float = 2.2,
     lowest: float = 3.0,
-    across: int = 4,
+    across: int | None = None,
     **sharing: Any,
 ) -> list[Axes]:
     """A grid with a titled panel for each title: `height` inches a row, and `lowest` in all."""
-    columns = min(across, len(titles))
+    columns = min(across or (4 if len(titles) <= 12 else 5), len(titles))
     rows = math.ceil(len(titles) / columns)
     width = WIDTH if columns > 1 else 0.7 * WIDTH
     figure.set_size_inches(width, max(rows * height, lowest) + 0.7)

@@ -99,15 +99,28 @@ def add_failures(page: Page, runs: pd.DataFrame) -> None:
 
 
 def add_overall(
-    page: Page, summaries: Mapping[str, pd.DataFrame], measures: Sequence[str], reference: str
+    page: Page, summaries: Mapping[str, pd.DataFrame], measures: Sequence[str], reference: str, name: str = "overall"
 ) -> Table:
-    table = overall_table(summaries, measures)
+    table = overall_table(summaries, measures, reference)
     caption = (
-        f"Against {reference}, over all sets: the geometric mean ratio of the medians (leaving out "
-        "sets with an exact fit), and on how many sets the variant is clearly better or worse."
+        f"Against {reference}, over all sets: the geometric mean ratio of the medians (without any "
+        "exact fits), Wilcoxon's test of those ratios, uncorrected, and on how many sets the "
+        "variant is clearly better or worse."
     )
-    page.table("overall", table, caption)
+    page.table(name, table, caption)
     return table
+
+
+def add_effect_of_pruning(
+    page: Page, studies: Mapping[str, pd.DataFrame], others: Sequence[str]
+) -> Table:
+    """The papers set a pruned grammar against `others`, which mixes two effects."""
+    summaries = {
+        study: summarise(runs[~runs["variant"].isin(others)], reference="extended", corrected=False)
+        for study, runs in studies.items()
+    }
+    measures = "effective_length", "test_error"
+    return add_overall(page, summaries, measures, "extended", "effect_of_pruning")
 
 
 def _add_champions(page: Page, runs: pd.DataFrame) -> None:
@@ -164,11 +177,11 @@ def add_production_figures(
         own = runs[(runs["variant"] == name) & (runs["failure"] == "")]
         if not own["worth"].map(len).any():
             continue
-        caption = f"Production ranks over the runs of {name}."
+        caption = f"Production ranks over the runs of “{name}”."
         page.figure(f"{prefix}ranks_{place}", caption, rank_figures.draw_ranks, own)
-        caption = f"Consistency: which productions {name} suggested for pruning first."
+        caption = f"Consistency: which productions were tried first for pruning in the runs of “{name}”."
         if not own["suggested"].map(len).any():
-            caption = f"Consistency: which productions had the least worth in the runs of {name}."
+            caption = f"Consistency: which productions had the least worth in the runs of “{name}”."
             own = own.assign(suggested=own["worth"].map(lambda each: sorted(each, key=each.get)))
         page.figure(f"{prefix}suggestions_{place}", caption, rank_figures.draw_suggestions, own)
 

@@ -48,7 +48,7 @@ def reproduce(
     page = Page(f"Reproduction of Ali et al. ({paper[3:]})", f"{CITATIONS[paper]}.")
     report.add_failures(page, together)
     if quick:
-        caution = "This is the quick version. With so few runs, little can be significant."
+        caution = "This is the quick version. Its figures rest on a few runs, or on one."
         page.points([caution], alarming=True)
     headlines = write(page, studies, runs)
     report.publish(store, page, [*arms for arms in studies.values()], {"paper": paper}, n_jobs)

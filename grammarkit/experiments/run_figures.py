@@ -73,6 +73,10 @@ def draw_times(figure: Figure, runs: pd.DataFrame) -> None:
             places = np.arange(len(sets)) - 0.4 + step * (index + 0.5)
             widths = 1000 * means[name][variant].reindex(sets)
             axes.barh(places, widths, step, color=colour(index))
+        if means[name].max() > _WIDE_RANGE * means.loc[means[name] > 0, name].median():
+            axes.set_xscale("log")
+            axes.xaxis.set_major_formatter("{x:g}")
+            axes.xaxis.set_minor_locator(ticker.NullLocator())
     grid[0].set_yticks(range(len(sets)), [label(name) for name in sets])
     grid[0].set_ylim(len(sets) - 0.5, -0.5)
     add_legend(figure, variants)

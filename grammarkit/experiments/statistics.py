@@ -120,7 +120,7 @@ def _contrast(ours: pd.Series, theirs: pd.Series, higher: bool, test: Test) -> d
         a12 = ranked.statistic / len(a) ** 2
         cohen_d = (b.mean() - a.mean()) / math.sqrt((a.var(ddof=1) + b.var(ddof=1)) / 2)
         p_values = {
-            "p_wilcoxon": _signed_rank(gains),
+            "p_wilcoxon": signed_rank(gains),
             "p_mann_whitney": ranked.pvalue,
             "p_t": stats.ttest_ind(a, b).pvalue if gains.any() else 1.0,
             "p_paired_t": stats.ttest_rel(a, b).pvalue if gains.any() else 1.0,
@@ -136,7 +136,7 @@ def _contrast(ours: pd.Series, theirs: pd.Series, higher: bool, test: Test) -> d
     }
 
 
-def _signed_rank(gains: NDArray[np.float64]) -> float:
+def signed_rank(gains: NDArray[np.float64]) -> float:
     moved = gains[gains != 0]
     if not len(moved):
         return 1.0

@@ -5,9 +5,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from grammarkit.experiments.statistics import MEASURES
+from grammarkit.experiments.statistics import MEASURES, signed_rank
 from grammarkit.experiments.tables import Cell, Mark, Table, show
 
 
@@ -62,23 +63,26 @@ def claims_table(*claims: tuple[str, str, str]) -> Table:
     return Table.of(pd.DataFrame(claims, columns=["claim", "paper", "here"]), labels=3)
 
 
-def overall_table(summaries: Mapping[str, pd.DataFrame], measures: Sequence[str]) -> Table:
-    """Each variant against its study's reference: the geometric mean ratio of the medians."""
+def overall_table(
+    summaries: Mapping[str, pd.DataFrame], measures: Sequence[str], reference: str
+) -> Table:
+    """Each variant against its study's reference, with each set as one observation."""
     rows = []
     for study, summary in summaries.items():
-        for variant in summary["variant"].unique()[1:]:
+        for variant, own in summary.dropna(subset="pairs").groupby("variant", sort=False):
             row: dict[str, object] = {"study": study, "variant": variant}
             for measure in measures:
-                own = summary[(summary["variant"] == variant) & (summary["measure"] == measure)]
-                # An exact solution has no error, and so no ratio.
-                ratios = (1 + own["change"]).loc[lambda r: r.between(1e-6, 1e6)]
-                row[f"{measure} ratio"] = round(math.exp(ratios.map(math.log).mean()), 3)
+                ratios = 1 + own.loc[own["measure"] == measure, "change"]
+                # An exact fit has no error, and so no ratio.
+                logs = np.log(ratios[ratios.between(1e-6, 1e6)])
+                row[f"{measure} ratio"] = round(math.exp(logs.mean()), 3)
+                row[f"{measure} p"] = float(f"{signed_rank(np.asarray(logs)):.2g}")
                 row[f"{measure} better, worse"] = count_verdicts(
-                    summary, variant, measure, "better", "worse"
+                    own, str(variant), measure, "better", "worse"
                 )
             rows.append(row)
-    labels = ["study", "variant"] if len(summaries) > 1 else ["variant"]
+    labels = ["study"] * (len(summaries) > 1) + [f"against {reference}"]
     data = pd.DataFrame(rows).iloc[:, 2 - len(labels) :]
-    groups = [*[""] * len(labels), *[*[MEASURES[measure]] * 2 for measure in measures]]
-    header = [*labels, *["ratio", "better, worse"] * len(measures)]
+    groups = [*[""] * len(labels), *[*[MEASURES[measure]] * 3 for measure in measures]]
+    header = [*labels, *["ratio", "p", "better, worse"] * len(measures)]
     return replace(Table.of(data, labels=len(labels)), header=header, groups=groups)

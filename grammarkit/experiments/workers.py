@@ -1,5 +1,6 @@
 """Running jobs on this machine's cores. A job that raises, or kills its process, fails alone."""
 
+import gc
 import os
 import signal
 import threading
@@ -82,6 +83,7 @@ def _drain(pending: dict[int, Job], numbers: Sequence[int], workers: int) -> Ite
 def _serve_parent() -> None:
     """Leave Ctrl-C to the parent, and end when it does, even if it is killed."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    gc.set_threshold(200_000)  # the collector would take a third of the time of the imports
 
     def watch(parent: int) -> None:
         while os.getppid() == parent:

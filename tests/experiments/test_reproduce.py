@@ -52,6 +52,18 @@ def test_a_set_that_is_not_the_papers_gets_no_published_figure(run, monkeypatch)
     assert "(paper)" not in Path("ali2023/tables/table4_test_error.csv").read_text()
 
 
+@pytest.mark.filterwarnings("ignore:left out")
+def test_the_sets_as_published_are_reduced_as_in_the_paper(reference):
+    def sets(folder):
+        arms = ali2023.studies(reference / "data" / folder, True, 0)["table4"]
+        return {arm.problem.name: arm.problem.X for arm in arms}
+
+    raw, reduced = sets("paper/unreduced"), sets("paper")
+    assert list(reduced) == list(ali2023.SHAPES)
+    for name in "ccrime", "bioava":
+        assert list(raw[name]) == list(reduced[name])
+
+
 def test_ali2021_gives_the_three_tables(run, monkeypatch):
     shrink(monkeypatch, ali2021, "keijzer-6")
     assert run("reproduce", "ali2021", "--quick", "-j", 1).status == 0
