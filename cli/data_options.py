@@ -29,6 +29,9 @@ def add_table_reading(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--header", action=argparse.BooleanOptionalAction, help="whether the columns have names"
     )
+    group.add_argument(
+        "--skip", type=options.at_least(0), default=0, metavar="N", help="lines above the table"
+    )
     group.add_argument("--sheet", metavar="NAME", help="the sheet of a workbook")
     group.add_argument(
         "--missing",
@@ -77,7 +80,7 @@ def protect(inputs: Iterable[str | None], outputs: Iterable[str | None]) -> None
 
 def table_reading(arguments: argparse.Namespace) -> dict[str, Any]:
     """The keywords for `read_table`."""
-    names = ("separator", "decimal", "header", "sheet", "missing")
+    names = ("separator", "decimal", "header", "skip", "sheet", "missing")
     return {name: getattr(arguments, name) for name in names}
 
 

@@ -60,7 +60,9 @@ class TableFile:
         separator: str | None = None,
         header: bool | None = None,
         sheet: str | None = None,
+        skip: int = 0,
     ) -> Self:
+        """Find the table in a file, below its first `skip` lines."""
         if separator is not None and (len(separator.encode()) != 1 or separator in '"\r\n'):
             raise SettingsError(f"the separator must be one plain character, got {separator!r}")
         content = read_bytes(path, limit=MAX_BYTES)
@@ -71,6 +73,10 @@ class TableFile:
                 content = decode_text(content, path).encode()
             if b"\r" in content:
                 content = content.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+            if skip:
+                # Blank lines in their place keep the rows' numbers.
+                *above, rest = content.split(b"\n", min(skip, len(content)))
+                content = b"\n" * len(above) + rest if len(above) == skip else b""
             return cls(path, content, _layout(content, separator, header))
 
     def texts(self, rows: pd.Index | None = None) -> pd.DataFrame:
@@ -91,7 +97,8 @@ class TableFile:
         if titles := [row.number for row in layout.skipped if not row.is_comment]:
             _log.info("above the table, so skipped: %s", named_rows(titles))
         if layout.has_units:
-            _notice(f"row {layout.body[0].number} has no numbers, so it is part of the header")
+            row = layout.body[0].number
+            _notice(f"left out (no numbers): row {row}; if it has the names, use --skip {row - 1}")
             layout = replace(layout, body=layout.body[1:])
         with blaming(self.path):
             content = _without_comments(self.content, layout.body[0].number)
@@ -118,7 +125,9 @@ def _layout(content: bytes, separator: str | None, header: bool | None) -> Layou
     if (at := content.find(b"\0")) >= 0:
         line = content.count(b"\n", 0, at) + 1
         raise DataError(f"not a text file or a workbook (NUL in line {line}); save it as CSV")
-    count = min(max(content.count(b"\n", 0, _HEAD_BYTES) + 1, _FEWEST_HEAD_LINES), _HEAD_LINES)
+    blank = len(content) - len(content.lstrip(b"\n"))
+    count = content.count(b"\n", blank, blank + _HEAD_BYTES) + 1
+    count = blank + min(max(count, _FEWEST_HEAD_LINES), _HEAD_LINES)
     lines = [line.decode() for line in itertools.islice(io.BytesIO(content), count)]
     if not any(map(str.strip, lines)):
         raise DataError("there is no table in it")
@@ -223,7 +232,7 @@ def _ragged(row: Hashable, found: int, expected: int) -> DataError:
     )
     return DataError(
         f"row {row} has {found} cell{'s' * (found != 1)} and the table has {expected} "
-        f"column{'s' * (expected != 1)}; {remedy}, or name the separator with --separator"
+        f"column{'s' * (expected != 1)}; {remedy}, or check --separator and --skip"
     )
 
 

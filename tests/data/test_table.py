@@ -73,7 +73,7 @@ def test_reads_like_a_clean_file(read, name):
 @pytest.mark.parametrize(
     ("content", "note"),
     [
-        (CLEAN.replace("y\n", "y\nkg,m,s\n"), "row 2 has no numbers"),
+        (CLEAN.replace("y\n", "y\nkg,m,s\n"), r"\(no numbers\): row 2; .* --skip 1"),
         (CLEAN + "Total,17202,7\n", r"\(totals of other rows\): row 6"),
         (CLEAN + ",17202,7\n", "totals.*row 6"),
         (CLEAN + "Total,17202,7\nAverage,4300.5,1.75\n", "totals.*rows 6, 7"),
@@ -164,6 +164,8 @@ def test_options_settle_what_the_file_does_not(read):
     assert list(read("7,8,9\n" + BODY, header=True).columns) == ["7", "8", "9"]
     assert read("a;y\n1,250;1\n2,500;2\n", decimal=",")["a"].tolist() == [1.25, 2.5]
     assert read("a;y\n1.250;1\n2.500;2\n", decimal=",")["a"].tolist() == [1250, 2500]
+    below = read("Sales,by,month\n" * 400 + CLEAN, skip=400)
+    assert (list(below.columns), below.index[0]) == (["a", "b", "y"], 402)
     assert read("a:y\n1:2\n3:4\n", separator=":").shape == (2, 2)
     for content in "a,y\n-999,1\n2,2\n", "a y\n-999 1\n2 2\n":
         assert read(content, missing=["-999"])["a"].isna().tolist() == [True, False]
