@@ -1,26 +1,32 @@
 """Learning the worth of a formula grammar's productions from data."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
-from joblib import Parallel, delayed
 from numpy.typing import ArrayLike
 
 from grammarkit.data.encoding import Table
-from grammarkit.evolution.settings import require_range
+from grammarkit.errors import SettingsError
+from grammarkit.evolution.settings import require_option, require_range
 from grammarkit.files import PathLike
 from grammarkit.grammar.ir import Choice, Grammar
+from grammarkit.ranking import evidence, frequency
 from grammarkit.ranking.ranks import Ranks
 from grammarkit.regression.binding import bind_to
-from grammarkit.regression.ge import evolve_formulas, objective_for
+from grammarkit.regression.evidence.runs import Progress, in_turn
 from grammarkit.regression.options import SearchOptions
 from grammarkit.regression.prepare import prepare
 from grammarkit.regression.task import Task
+lazy from grammarkit.evolution.knockout import worth_after
+lazy from grammarkit.regression.evidence.study import worth_by_terms
+lazy from grammarkit.regression.ge import evolve_formulas, objective_for
 
-_RUNS, _GENERATIONS = 10, 20
+_FREQUENCY_RUNS, _FREQUENCY_GENERATIONS = 10, 20
+_EVIDENCE_GENERATIONS = 30
+_MOST_ROWS = 2048  # for GE's evidence
 
 
 def rank(
@@ -40,55 +46,94 @@ def rank(
 ) -> Ranks:
     """The worth of each production for predicting `y` from `X`, over several runs.
 
-    The schemes "fpr" and "nfr" count uses in the `subset` ("all", "unique" or "top") of each
-    generation. Further keywords are those of `SymbolicRegressor`, such as `preset` or `n_jobs`.
+    By the scheme "evidence", worth is how much worse the best formulas get without a production.
+    "fpr" (a preset's default) and "nfr" count uses in the `subset` ("all", "unique" or "top") of
+    each generation. Further keywords are those of `SymbolicRegressor`, such as `n_jobs`.
     """
     require_range("seed", seed, 0, math.inf, whole=True)
     if runs is not None:
         require_range("runs", runs, 1, 10_000, whole=True)
-    options = SearchOptions.of(**search_options)
+    options = replace(SearchOptions.of(**search_options), pruning=None)
+    counting = {"subset": subset, "top_share": top_share}
+    given: dict[str, Any] = {name: value for name, value in counting.items() if value is not None}
+    scheme = scheme or ("fpr" if given or options.preset else evidence.SCHEME)
+    require_option("scheme", scheme, (evidence.SCHEME, *frequency.SCHEMES))
+    if given and scheme == evidence.SCHEME:
+        raise SettingsError(f"{min(given)} belongs to the schemes fpr and nfr")
     task, _ = prepare(X, y, sample_weight, functions)
     bound = bind_to(task, grammar)
-    changes: dict[str, Any] = {"scheme": scheme, "subset": subset, "top_share": top_share}
-    given = {name: value for name, value in changes.items() if value is not None}
-    options = options.with_settings(ranking=replace(options.ge_settings().ranking, **given))
-    return _by_frequency(task, bound, options, runs or _RUNS, seed, progress)
+    if scheme == evidence.SCHEME:
+        return rank_by_evidence(task, bound, options, runs or evidence.RUNS, seed, progress)
+    ranking = replace(options.ge_settings().ranking, scheme=scheme, **given)  # type: ignore[arg-type]
+    options = options.with_settings(ranking=ranking)
+    return _by_frequency(task, bound, options, runs or _FREQUENCY_RUNS, seed, progress)
+
+
+def rank_by_evidence(
+    task: Task, grammar: Grammar, options: SearchOptions, runs: int, seed: int, progress: Progress
+) -> Ranks:
+    """From the term search where that suits the grammar and the options, and else from GE."""
+    worths = None
+    if options.search == "terms" or not options.uses_ge_parameters:
+        worths = worth_by_terms(task, grammar, options, runs, seed, progress)
+    if worths:
+        return _ranks(task, grammar, worths, evidence.SCHEME, search="terms", seed=seed)
+
+    options = _lasting(options, _EVIDENCE_GENERATIONS)
+
+    def worth_in_run(run_seed: int) -> Mapping[Choice, float]:
+        rows = np.random.default_rng(run_seed).permutation(len(task.target))[:_MOST_ROWS]
+        objective = objective_for(task.subset(rows), options)
+        return worth_after(evolve_formulas(objective, grammar, options, seed=run_seed), objective)
+
+    found = in_turn(worth_in_run, _seeds(seed, runs), options.n_jobs, progress)
+    method = _ge_method(options)
+    return _ranks(task, grammar, found, evidence.SCHEME, search="ge", **method, seed=seed)
 
 
 def _by_frequency(
-    task: Task,
-    grammar: Grammar,
-    options: SearchOptions,
-    runs: int,
-    seed: int,
-    progress: Callable[[int, int], None] | None,
+    task: Task, grammar: Grammar, options: SearchOptions, runs: int, seed: int, progress: Progress
 ) -> Ranks:
-    options = replace(options, pruning=None)
-    if "generations" not in (options.settings or {}):
-        options = options.with_settings(generations=_GENERATIONS)
+    options = _lasting(options, _FREQUENCY_GENERATIONS)
 
-    def worth_in_run(run_seed: int) -> frozendict[Choice, float]:
+    def worth_in_run(run_seed: int) -> Mapping[Choice, float]:
         return evolve_formulas(objective_for(task, options), grammar, options, seed=run_seed).worth
 
-    seeds = np.random.SeedSequence(seed).generate_state(runs).tolist()
-    parallel = Parallel(n_jobs=options.n_jobs, require="sharedmem", return_as="generator")
-    worths = []
-    for worth in parallel(map(delayed(worth_in_run), seeds)):
-        worths.append(worth)
-        if progress:
-            progress(len(worths), runs)
+    worths = in_turn(worth_in_run, _seeds(seed, runs), options.n_jobs, progress)
+    method = asdict(options.ge_settings().ranking) | _ge_method(options)
+    return _ranks(task, grammar, worths, **method, seed=seed)
+
+
+def _lasting(options: SearchOptions, generations: int) -> SearchOptions:
+    """With this many generations, unless the user gave a number."""
+    settings = {"generations": generations, **(options.settings or {})}
+    return replace(options, search="ge", settings=settings)
+
+
+def _seeds(seed: int, runs: int) -> list[int]:
+    return list(np.random.SeedSequence(seed).generate_state(runs).tolist())
+
+
+def _ge_method(options: SearchOptions) -> dict[str, Any]:
     settings = options.ge_settings()
-    method: dict[str, Any] = asdict(settings.ranking) | {
+    return {
         "preset": options.preset,
         "population_size": settings.population_size,
         "generations": settings.generations,
-        "seed": seed,
-        "columns": list(task.language.names),
     }
+
+
+def _ranks(
+    task: Task,
+    grammar: Grammar,
+    worths: Sequence[Mapping[Choice, float]],
+    scheme: str,
+    **method: Any,
+) -> Ranks:
     return Ranks.from_runs(
         list(worths[0]),
         [list(worth.values()) for worth in worths],
-        scheme=method.pop("scheme"),
+        scheme=scheme,
         params=grammar.params,
-        method=method,
+        method=method | {"columns": list(task.language.names)},
     )

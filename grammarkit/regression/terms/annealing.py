@@ -168,10 +168,15 @@ def anneal(
     count, size, changed = int(state[COUNT]), 0.0, True
     pool = schedule.pool_end - schedule.pool_begin
     for step in range(schedule.steps + 1):
-        if changed:
+        while changed:
             least_squares.solve(basis, count, count, prices.ridge)
             state[COUNT], state[LOSS] = count, least_squares.refit(basis, count, prices.ridge)
-            size, changed = _record(model, terms, basis, prices, count), False
+            # Terms that are all but dependent defeat the factorisation, so the last one goes.
+            changed = count > 0 and not least_squares.is_sound(basis, count)
+            if changed:
+                count -= 1
+            else:
+                size = _record(model, terms, basis, prices, count)
         if step == schedule.steps:
             break
         state[PRESSURE] = max(1.0, state[PRESSURE] * (1.002 if size > schedule.size else 0.998))
@@ -240,7 +245,7 @@ def anneal(
                 if not (placed and basis.spreads[count + turn] > _FLAT * basis.spreads[count]):
                     least_squares.leave_out(basis, count + turn)
                 if turn == constants:
-                    grid = 2.0 ** math.floor(0.5 * math.log2(loss + prices.noise) - 9)
+                    grid = np.exp2(np.floor(0.5 * math.log2(loss + prices.noise) - 9))
                     _step_genes(basis, count, constants, parent, prices.ridge, grid, genes)
                 turn = (turn + 1) % (constants + 1)
                 continue

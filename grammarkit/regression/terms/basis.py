@@ -18,6 +18,7 @@ type Floats = NDArray[np.float64]
 # A column is refused if less than this share of it is variation, or is new to the model.
 _LEAST_VARIATION = 1e-20
 LEAST_NOVELTY = 1e-9
+_MOST_INFLATION = 1e12
 _AT_ONCE = 4
 
 
@@ -194,3 +195,12 @@ def refit(basis: Basis, count: int, ridge: float) -> float:
                 total += basis.factor[inner, slot] * basis.factor[inner, other]
             basis.inverse[slot, other] = basis.inverse[other, slot] = total
     return loss + dot(residual, residual)
+
+
+@subroutine
+def is_sound(basis: Basis, count: int) -> bool:
+    """Whether each column of the model that `refit` has completed adds something to the others."""
+    sound = True
+    for slot in range(count):
+        sound &= basis.inverse[slot, slot] < _MOST_INFLATION
+    return sound

@@ -1,0 +1,68 @@
+"""The scheme "evidence": worth is how much worse the best models get without a production.
+
+Each source of evidence gives a worth for each production in each of several runs. This module says
+what those numbers show.
+"""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple, Self
+
+SCHEME = "evidence"
+# What a worth measures: the natural logarithm of the errors' ratio, or a share of the progress
+# that a run made from its first generation.
+ERROR, PROGRESS = "error", "progress"
+# A worth up to this only orders the productions that no best model needs.
+HINT = 1e-4
+TOLERANCE = 0.01
+JOINT_TOLERANCE = 0.02
+_STANDARD_ERRORS = 2
+
+
+class Evidence(NamedTuple):
+    """One production's worth over the runs."""
+
+    mean: float
+    standard_error: float
+    needed_in: int
+    runs: int
+
+    @classmethod
+    def of(cls, values: Sequence[float]) -> Self:
+        count = len(values)
+        mean = math.fsum(value / count for value in values)
+        error = math.dist(values, [mean] * count) / math.sqrt(count * max(count - 1, 1))
+        return cls(mean, error, sum(value > HINT for value in values), count)
+
+    @property
+    def at_most(self) -> float:
+        return self.mean + _STANDARD_ERRORS * self.standard_error
+
+    @property
+    def is_clear(self) -> bool:
+        """Whether the production surely has some worth."""
+        return self.mean - self.standard_error > TOLERANCE / 2
+
+    def describe(self, measure: str) -> str:
+        if not self.needed_in:
+            return f"none of {self.runs} runs needed it" if self.runs > 1 else "no run needed it"
+        loss = "more error" if measure == ERROR else "of the progress lost"
+        return (
+            f"{self.needed_in} of {self.runs} runs used it; "
+            f"at most {math.ceil(self.at_most * 1000) / 1000:.1%} {loss}"
+        )
+
+
+def useless[K](evidence: Mapping[K, Evidence]) -> list[K]:
+    """Those that can all go, least worthy first.
+
+    Substitutes share their worth, so that each of many may look small. Hence the limit on the sum.
+    """
+    found, total = [], 0.0
+    for key in sorted(evidence, key=lambda key: evidence[key].mean):
+        each = evidence[key]
+        loss = each.mean if each.needed_in else 0.0
+        if each.at_most <= TOLERANCE and total + loss <= JOINT_TOLERANCE:
+            found.append(key)
+            total += loss
+    return found
