@@ -1,6 +1,7 @@
 """The `grammarkit` command: finds the subcommand, runs it, and turns faults into messages."""
 
 import argparse
+import gc
 import importlib
 import logging
 import os
@@ -33,6 +34,7 @@ COMMANDS = frozendict(
     completion="print a completion script for a shell",
 )
 FAULTY_INPUT, WRONG_USAGE, INTERRUPTED, CLOSED_PIPE = 1, 2, 130, 141
+_RARE_COLLECTIONS = 200_000
 
 
 class _Version(argparse.Action):
@@ -109,4 +111,12 @@ def main(argv: Sequence[str] | None = None) -> int:
         return FAULTY_INPUT
     finally:
         log.removeHandler(handler)
+    return status
+
+
+def as_process() -> int:
+    """`main`, where the process is ours: collecting garbage would take a third of its time."""
+    gc.set_threshold(_RARE_COLLECTIONS)
+    status = main()
+    gc.freeze()
     return status

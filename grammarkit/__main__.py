@@ -1,5 +1,5 @@
 """`python -m grammarkit` is the `grammarkit` command."""
 
-from grammarkit.cli.main import main
+from grammarkit.cli.main import as_process
 
-raise SystemExit(main())
+raise SystemExit(as_process())

@@ -16,6 +16,7 @@ from typing import Any, cast
 
 import numba
 from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 
 _log = logging.getLogger("grammarkit")
 _OPTIONS = frozendict(_nrt=False, error_model="numpy", no_cfunc_wrapper=True)
@@ -41,6 +42,11 @@ def subroutine[F: Callable[..., Any]](function: F) -> F:
     return cast("F", numba.extending.register_jitable(**_OPTIONS)(function))
 
 
+def inlined[F: Callable[..., Any]](function: F) -> F:
+    """A `subroutine` that is copied into its callers: passing records of arrays is costly."""
+    return cast("F", numba.extending.register_jitable(forceinline=True, **_OPTIONS)(function))
+
+
 def summing[F: Callable[..., Any]](function: F) -> F:
     """A `subroutine` whose loops add up floating-point numbers."""
     return cast("F", numba.extending.register_jitable(fastmath=set(_REORDER), **_OPTIONS)(function))
@@ -54,7 +60,11 @@ class _Cache(FunctionCache):  # type: ignore[misc]
         self._cache_file._source_stamp = _digest_of_sources(function.__module__)
 
     def load_overload(self, signature: object, context: object) -> object:
-        loaded = super().load_overload(signature, context)
+        # numba's own first imports all that it can compile, which takes a third of a second.
+        rtsys.initialize(context)
+        loaded = None
+        with self._guard_against_spurious_io_errors():
+            loaded = self._load_overload(signature, context)
         if loaded is None:
             _announce_compilation()
         return loaded
