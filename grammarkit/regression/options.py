@@ -87,6 +87,7 @@ class SearchOptions:
         return (
             given
             + ["settings"] * bool(self.settings)
+            + [f"metric {self.metric}"] * (self.metric not in ("rmse", None))
             + ["pruning"] * (self.pruning not in ("auto", None))
         )
 
@@ -94,7 +95,11 @@ class SearchOptions:
     def uses_ge(self) -> bool:
         if self.search:
             return self.search == "ge"
-        return self.grammar is not None or bool(self._ge_parameters())
+        return self.grammar is not None or self.uses_ge_parameters
+
+    @property
+    def uses_ge_parameters(self) -> bool:
+        return bool(self._ge_parameters())
 
     @property
     def ge_grammar(self) -> Grammar | PathLike:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 
-from grammarkit.errors import SettingsError
 from grammarkit.regression.binding import bind_to
 from grammarkit.regression.options import SearchOptions
 from grammarkit.regression.outcome import Outcome
@@ -21,10 +20,6 @@ def search(
     if options.uses_ge:
         grammar = bind_to(task, options.ge_grammar)
         return search_by_ge(task, grammar, options, seed=seed, progress=progress)
-    if options.metric not in (None, "rmse"):
-        raise SettingsError(
-            f"the term search minimises rmse; for the metric {options.metric}, give a grammar"
-        )
     return search_terms(
         task,
         None if options.grammar is None else bind_to(task, options.grammar),
