@@ -70,7 +70,11 @@ def search_keywords(arguments: argparse.Namespace) -> dict[str, Any]:
 
 def add_ranking(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("ranking")
-    group.add_argument("--scheme", choices=["fpr", "nfr"], help="what worth means")
+    group.add_argument(
+        "--scheme",
+        choices=["evidence", "fpr", "nfr"],
+        help="how much worse the best get without a production (default), or the papers' counts",
+    )
     group.add_argument(
         "--subset",
         choices=["all", "unique", "top"],

@@ -15,6 +15,7 @@ from grammarkit.passes.base import Pass
 from grammarkit.passes.naming import find_productions
 from grammarkit.passes.remove import without
 from grammarkit.passes.shrinking import Shrinking
+from grammarkit.ranking.evidence import Evidence, useless
 from grammarkit.ranking.ranks import Ranks
 
 type Only = Literal["functions", "terminals", "all"]
@@ -58,17 +59,21 @@ class Plan:
 
 
 class Selection(NamedTuple):
-    """A policy's answer: productions to try in order, each with its reason, until `wanted` go."""
+    """A policy's answer: productions to try in order, each with its reason, until `wanted` go.
+
+    With None for that, as many go as can.
+    """
 
     reasons: Mapping[Choice, str]
-    wanted: int
+    wanted: int | None
     policy: str
 
 
 @dataclass(frozen=True)
 class Prune(Pass):
-    """Remove the `count` candidates of least worth, or those `below` a worth, or else a tenth.
+    """Remove the `count` candidates of least worth, or those `below` a worth.
 
+    With neither, ranks that carry evidence say which are useless; by other ranks a tenth go.
     `only` says which classes of production are candidates, and `keep` names some that are not.
     """
 
@@ -102,12 +107,16 @@ class Prune(Pass):
         """The pruned grammar, with what went, what was skipped, and why."""
         bound = grammar.bind(self.ranks.params)
         kept = set(find_productions(bound, self.keep))
-        worth = self._candidates_by_worth(bound, kept)
-        selection = self._select(worth)
+        keys = self.ranks.keys_for(bound)
+        ranked = {choice: self.ranks.worth[rule][text] for choice, (rule, text) in keys.items()}
+        worth = self._candidates_by_worth(bound, ranked, kept)
+        evidence = {c: found for c in worth if (found := self.ranks.evidence(*keys[c]))}
+        selection = self._select(worth, evidence)
         return carry_out(selection, worth, grammar, bound, kept)
 
-    def _candidates_by_worth(self, grammar: Grammar, kept: set[Choice]) -> dict[Choice, float]:
-        ranked = self.ranks.match(grammar)
+    def _candidates_by_worth(
+        self, grammar: Grammar, ranked: Mapping[Choice, float], kept: set[Choice]
+    ) -> dict[Choice, float]:
         of_class = candidates(grammar, self.only)
         if self.only != "functions":
             self._warn_of_open_ranges(grammar)
@@ -128,7 +137,9 @@ class Prune(Pass):
                     stacklevel=6,
                 )
 
-    def _select(self, worth: Mapping[Choice, float]) -> Selection:
+    def _select(
+        self, worth: Mapping[Choice, float], evidence: Mapping[Choice, Evidence]
+    ) -> Selection:
         """The policy. Whatever it selects, `plan` keeps the grammar whole."""
         total = len(worth)
         if self.below is not None:
@@ -140,8 +151,14 @@ class Prune(Pass):
             choice: "no worth at all" if value == 0 else f"ranked {total - place} of {total}"
             for place, (choice, value) in enumerate(worth.items())
         }
+        reasons |= {choice: str(found) for choice, found in evidence.items()}
         if self.count is not None:
             return Selection(reasons, self.count, "least worthy first")
+        if evidence:
+            reasons = {choice: reasons[choice] for choice in useless(evidence)}
+            if not reasons:
+                return Selection({}, 0, "no candidate can safely go; a count prunes all the same")
+            return Selection(reasons, None, "those that the evidence shows to be useless")
         if total == 1:
             return Selection({}, 0, "a sole candidate goes only if a count is given")
         return Selection(reasons, math.ceil(total / 10), "a tenth, unless a count is given")
@@ -210,8 +227,8 @@ def carry_out(
         tuple(skipped),
         orphans,
         worth,
-        selection.wanted,
-        selection.policy,
+        len(removed) if selection.wanted is None else selection.wanted,
+        selection.policy if removed or selection.wanted is not None else "none can safely go",
     )
 
 

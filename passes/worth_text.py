@@ -20,7 +20,11 @@ _HEADINGS: frozendict[Role, str] = frozendict(
         "structure": "Structure",
     }
 )
-_SCHEMES = frozendict(fpr="use by the fitter individuals (fpr)", nfr="frequency of use (nfr)")
+_SCHEMES = frozendict(
+    evidence="how much worse the best models get without it",
+    fpr="use by the fitter individuals (fpr)",
+    nfr="frequency of use (nfr)",
+)
 _EIGHTHS = " ▏▎▍▌▋▊▉"
 _BAR, _LABEL, _MOST_ROWS = 20, 36, 24
 

@@ -9,9 +9,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple, Self
 
 SCHEME = "evidence"
-# What a worth measures: the natural logarithm of the errors' ratio, or a share of the progress
-# that a run made from its first generation.
-ERROR, PROGRESS = "error", "progress"
+RUNS, FEWEST_RUNS = 8, 3
 # A worth up to this only orders the productions that no best model needs.
 HINT = 1e-4
 TOLERANCE = 0.01
@@ -38,19 +36,11 @@ class Evidence(NamedTuple):
     def at_most(self) -> float:
         return self.mean + _STANDARD_ERRORS * self.standard_error
 
-    @property
-    def is_clear(self) -> bool:
-        """Whether the production surely has some worth."""
-        return self.mean - self.standard_error > TOLERANCE / 2
-
-    def describe(self, measure: str) -> str:
+    def __str__(self) -> str:
         if not self.needed_in:
-            return f"none of {self.runs} runs needed it" if self.runs > 1 else "no run needed it"
-        loss = "more error" if measure == ERROR else "of the progress lost"
-        return (
-            f"{self.needed_in} of {self.runs} runs used it; "
-            f"at most {math.ceil(self.at_most * 1000) / 1000:.1%} {loss}"
-        )
+            return f"none of {self.runs} runs needed it"
+        loss = math.ceil(self.at_most * 1000) / 1000
+        return f"helped in {self.needed_in} of {self.runs} runs, by at most {loss:.1%} on average"
 
 
 def useless[K](evidence: Mapping[K, Evidence]) -> list[K]:

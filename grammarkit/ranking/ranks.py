@@ -13,6 +13,7 @@ from grammarkit.files import PathLike, read_text, write_file
 from grammarkit.grammar.ir import Choice, Grammar
 from grammarkit.grammar.matching import Matcher
 from grammarkit.grammar.ranges import parameter_of
+from grammarkit.ranking.evidence import FEWEST_RUNS, SCHEME, Evidence
 
 type ByProduction[T] = Mapping[str, Mapping[str, T]]
 
@@ -120,6 +121,11 @@ class Ranks:
 
     def save(self, path: PathLike) -> None:
         write_file(path, self.to_json())
+
+    def evidence(self, rule: str, production: str) -> Evidence | None:
+        """What the runs show about an entry, if the scheme and their number let them show it."""
+        values = self.runs.get(rule, {}).get(production, ())
+        return Evidence.of(values) if self.scheme == SCHEME and len(values) >= FEWEST_RUNS else None
 
     def match(self, grammar: Grammar) -> dict[Choice, float]:
         """The worth of each production of `grammar` that the ranks mention."""

@@ -20,7 +20,6 @@ from grammarkit.regression.evidence.runs import Progress, in_turn
 from grammarkit.regression.options import SearchOptions
 from grammarkit.regression.prepare import prepare
 from grammarkit.regression.task import Task
-lazy from grammarkit.evolution.knockout import worth_after
 lazy from grammarkit.regression.evidence.study import worth_by_terms
 lazy from grammarkit.regression.ge import evolve_formulas, objective_for
 
@@ -74,8 +73,8 @@ def rank_by_evidence(
 ) -> Ranks:
     """From the term search where that suits the grammar and the options, and else from GE."""
     worths = None
-    if options.search == "terms" or not options.uses_ge_parameters:
-        worths = worth_by_terms(task, grammar, options, runs, seed, progress)
+    if options.suits_terms:
+        worths = worth_by_terms(task, grammar, runs, seed, options.n_jobs, progress)
     if worths:
         return _ranks(task, grammar, worths, evidence.SCHEME, search="terms", seed=seed)
 
@@ -84,7 +83,7 @@ def rank_by_evidence(
     def worth_in_run(run_seed: int) -> Mapping[Choice, float]:
         rows = np.random.default_rng(run_seed).permutation(len(task.target))[:_MOST_ROWS]
         objective = objective_for(task.subset(rows), options)
-        return worth_after(evolve_formulas(objective, grammar, options, seed=run_seed), objective)
+        return evolve_formulas(objective, grammar, options, seed=run_seed).worth
 
     found = in_turn(worth_in_run, _seeds(seed, runs), options.n_jobs, progress)
     method = _ge_method(options)

@@ -6,7 +6,7 @@ multiply by constants are not useless for being absent from the terms.
 
 import re
 from collections import deque
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from grammarkit.grammar import analysis
 from grammarkit.grammar.ir import Choice
@@ -14,7 +14,10 @@ from grammarkit.grammar.roles import Role
 from grammarkit.regression.evidence.rewrites import operators_in
 from grammarkit.regression.terms.space import Space
 
+type Jobs = Mapping[Choice, set[int]]
+
 PLUS, MINUS, TIMES, OVER, NUMBER = range(5)
+_UNEQUAL_WEIGHTS = 1.25
 _SPELLINGS = frozendict(
     {
         PLUS: re.compile(r"\+|\w*(add|plus)_*", re.IGNORECASE),
@@ -39,7 +42,9 @@ def linear_jobs(space: Space, roles: Mapping[Choice, Role]) -> dict[Choice, set[
             continue
         if role in ("leaf", "structure") and varying.keys().isdisjoint(choice.production.uses):
             jobs[choice] = {NUMBER}
-        elif (found := {_job(name) for name in operators_in(choice.production)}) and -1 not in found:
+        elif (
+            found := {_job(name) for name in operators_in(choice.production)}
+        ) and -1 not in found:
             if role != "function" or OVER not in found:
                 jobs[choice] = found
     return jobs
@@ -47,6 +52,29 @@ def linear_jobs(space: Space, roles: Mapping[Choice, Role]) -> dict[Choice, set[
 
 def _job(operator: str) -> int:
     return next((job for job, names in _SPELLINGS.items() if names.fullmatch(operator)), -1)
+
+
+def can_add(jobs: Jobs) -> bool:
+    return any({PLUS, MINUS} & done for done in jobs.values())
+
+
+def credit(
+    jobs: Jobs, weights: Sequence[float], of_model: float, of_summing: float
+) -> dict[Choice, float]:
+    """The worth of each job, from that of a model with these weights, and that of its sum."""
+    has_numbers = {NUMBER} in jobs.values()
+    scaling = of_model / 2 * has_numbers
+    sizes = [abs(weight) for weight in weights] or [1.0]
+    # With no constants, products and quotients are what can bring two terms to one scale.
+    balancing = of_summing / 2 * (not has_numbers and max(sizes) > _UNEQUAL_WEIGHTS * min(sizes))
+    of_job = {
+        PLUS: max(of_summing, scaling),
+        MINUS: max(of_summing, scaling) * (min(weights, default=0) < 0),
+        TIMES: max(scaling, balancing),
+        OVER: balancing,
+        NUMBER: scaling,
+    }
+    return {choice: min(of_job[job] for job in done) for choice, done in jobs.items()}
 
 
 def with_ways_there(space: Space, credit: Mapping[Choice, float]) -> dict[Choice, float]:

@@ -18,9 +18,14 @@ from grammarkit.regression.terms.guidance import FEWEST_GUIDED, Guide
 from grammarkit.regression.terms.sample import Sample
 from grammarkit.regression.terms.space import Space, Term
 
-K = dict(hs=0.6, mdl=2.5, par=2, off=3, rows=300, node=0.003, ev=1.0, ko=400, edge=0.02, steps=4000, rounds=5, largest=44, heat=1.0)
-_STAGES = 8
-_COLD = 0.2
+LARGEST = 44  # nodes; a model grows beyond this only under pressure
+_HEADROOM = 12
+_ROWS, _MOST_ROWS = 300, 1500  # a wide table gets more than a narrow one
+_SEARCH_STEPS, _MENDING_STEPS, _STAGES = 4000, 400, 8
+_HOT, _COLD = 0.6, 0.12
+# In units of deviance. A node has a price by itself, and one for each row.
+_NODE_PRICE, _NODE_PRICE_A_ROW, _PARAMETER_PRICE, _POLE_PRICE_A_ROW = 2.5, 0.003, 2.0, 0.02
+_WEIGHT_NODES = 3  # `+ c *`, which are paid for as a parameter instead
 _EXACT = 1e-10
 # A model that costs no more than this many extra nodes is as good as before.
 _SLACK_NODES = 2.5
@@ -38,18 +43,18 @@ class Trial:
         width = max(sum(sample.task.usable), 1)
         self.space, self.sample = space, _some_rows(sample, width, seed)
         rows = self.sample.worth
-        node = K["node"] * rows + K["mdl"]
+        node = _NODE_PRICE + _NODE_PRICE_A_ROW * rows
         prices = Prices(
             rows=rows,
             noise=_EXACT,
             ridge=0.0,
             node=node,
-            parameter=K["par"] - K["off"] * node,
-            variable=K["ev"] * math.log(width),
+            parameter=_PARAMETER_PRICE - _WEIGHT_NODES * node,
+            variable=math.log(width),
             reach=0.0,
-            edge=K["edge"] * rows,
+            edge=_POLE_PRICE_A_ROW * rows,
         )
-        self._chain = Chain(space, self.sample, prices, K["largest"] + 12, seed)
+        self._chain = Chain(space, self.sample, prices, LARGEST + _HEADROOM, seed)
         self._guide = Guide(self.sample) if width >= FEWEST_GUIDED else None
         self._numbers = np.array(space.flat.tables.production_choice)
         self._usage = np.zeros(len(space.flat.choices))
@@ -59,13 +64,13 @@ class Trial:
         chain = self._chain
         chain.start_from(start)
         chain.offer(pool)
-        for stage, heat in enumerate(np.geomspace(K["heat"], _COLD, _STAGES)):
+        for stage, heat in enumerate(np.geomspace(_HOT, _COLD, _STAGES)):
             if self._guide and stage % 4 == 0:
                 odds = self._guide.odds(chain.residual * np.sqrt(self.sample.weights))
                 chain.odds = self.space.odds(odds)
                 named = self.space.columns >= 0
                 self._usage[self._numbers[named]] += odds[self.space.columns[named]]
-            chain.anneal(K["steps"] // _STAGES, heat=heat * K["hs"], size=size, tuning=0.5)
+            chain.anneal(_SEARCH_STEPS // _STAGES, heat=heat, size=size, tuning=0.5)
         self.model = self._best()
         for model in chain.front():
             self._usage[list(self._tried(model, self.space.banned).uses)] += 1
@@ -94,7 +99,9 @@ class Trial:
             model, banned = state[0], state[1] | (self._numbers == number)
             production = int(np.argmax(self._numbers == number))
             rewrites = rewriter.rewrites(model.terms, production, banned.tolist())
-            return self._tried(self._mended([model.terms, *rewrites], banned, K["ko"]), banned)
+            return self._tried(
+                self._mended([model.terms, *rewrites], banned, _MENDING_STEPS), banned
+            )
 
         lots = self._chain.chance.random(len(lateness))
         worth = knock_outs(
@@ -102,7 +109,7 @@ class Trial:
             without,
             lambda now, other: self._damage(now.model[0], other.model[0]),
             slack=_SLACK_NODES * self._chain.prices.node / (2 * self.sample.worth),
-            lateness=dict(enumerate(lateness + lots)),
+            lateness=dict(enumerate(lots + lateness)),
         )
         for column, gain in self._overlooked():
             for number in set(self._numbers[self.space.columns == column].tolist()):
@@ -141,11 +148,11 @@ class Trial:
             chain.start_from(terms)
         if steps:
             chain.start_from(self._best().terms)
-            chain.anneal(steps, heat=_COLD * K['hs'], size=K["largest"])
+            chain.anneal(steps, heat=_COLD, size=LARGEST)
         return self._best()
 
     def _best(self) -> Sum:
-        return self._chain.best(K["largest"] + 12)
+        return self._chain.best(LARGEST + _HEADROOM)
 
     def _damage(self, model: Sum, other: Sum) -> float:
         """The logarithm of the ratio of their errors, or the price of the other's greater size."""
@@ -160,7 +167,7 @@ class Trial:
 def _some_rows(sample: Sample, width: int, seed: Sequence[int]) -> Sample:
     """A pole between the rows has a price, but is not refused: `log(abs(x))` may be the law."""
     total = len(sample.target)
-    count = min(math.ceil(0.9 * total), max(K["rows"], min(2 * width, 1500)))
+    count = min(math.ceil(0.9 * total), max(_ROWS, min(2 * width, _MOST_ROWS)))
     rows = np.random.default_rng(seed).permutation(total)[:count]
     task, weights = sample.task.subset(rows), sample.weights[rows]
     target = sample.target[rows] - np.average(sample.target[rows], weights=weights)
