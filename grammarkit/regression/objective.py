@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -12,18 +13,18 @@ from grammarkit.data.encoding import listed
 from grammarkit.evolution.objective import Sentences
 from grammarkit.regression import losses
 from grammarkit.regression.constants import Workbench, fit_constants
-from grammarkit.regression.formula.batch import Batch, BatchParser, program_at, rule_out_poles
+from grammarkit.regression.formula.batch import Batch, BatchParser
 from grammarkit.regression.formula.formula import Formula, number_text
 from grammarkit.regression.formula.intervals import Box
-from grammarkit.regression.formula.machine import Machine, evaluate
 from grammarkit.regression.formula.parser import CONSTANT, MAX_NODES
-from grammarkit.regression.losses import Target, loss_of
+from grammarkit.regression.losses import Target
 from grammarkit.regression.metrics import CLASS_METRICS
+from grammarkit.regression.racing import Race, Rows
 from grammarkit.regression.task import Task
 
 PLAIN, SCALED = 0, 1
-_PROBED_ROWS, _FITTING_ROWS = 32, 256
-_SEARCH_ROUNDS, _FINAL_ROUNDS = 4, 50
+_FITTING_ROWS = 256
+_SEARCH_ROUNDS, _FINAL_ROUNDS, _STARTS = 4, 50, 10
 _SCALING_NODES, _CLASS_NODES = 4, 5
 
 
@@ -45,11 +46,6 @@ class Found(NamedTuple):
     effective_length: int
 
 
-class _Rows(NamedTuple):
-    machine: Machine
-    target: Target
-
-
 class FormulaObjective:
     """Also keeps the best sentence that it has seen of each size."""
 
@@ -61,7 +57,7 @@ class FormulaObjective:
         self._scored = False
         self._front_loss = np.full(MAX_NODES + 1, np.inf)
         self._classes = np.unique(task.target) if scoring.metric in CLASS_METRICS else np.empty(0)
-        self._kind = {"rmse": losses.RMSE, "mae": losses.MAE, "f1": losses.F1}.get(
+        kind = {"rmse": losses.RMSE, "mae": losses.MAE, "f1": losses.F1}.get(
             scoring.metric, losses.SIGN if len(self._classes) == 2 else losses.LABEL
         )
         self._values = task.target
@@ -74,20 +70,18 @@ class FormulaObjective:
         )
         most_nodes = MAX_NODES if scoring.max_size is None else scoring.max_size - wrapping
         self._parse = BatchParser(task.language, task.usable, most_nodes)
-        self._all = self._rows(len(task.target))
-        self._probe = self._rows(_PROBED_ROWS) if len(task.target) > 4 * _PROBED_ROWS else None
-        self._fitting: tuple[_Rows, Workbench] | None = None
+        self._race = Race(task.language, task.columns, self._values, self._weights, kind)
+        self._target = Target.of(self._values, self._weights)
         self._box = Box.around(task.columns) if scoring.no_poles else None
         # Fits this close are all exact, and only their size tells them apart.
-        self._exact = 1e-10 * math.sqrt(self._all.target.squares) * (scoring.node_price > 0)
+        self._exact = 1e-10 * math.sqrt(self._target.squares) * (scoring.node_price > 0)
 
-    def _rows(self, count: int) -> _Rows:
+    @cached_property
+    def _fitting(self) -> tuple[Rows, Workbench]:
         """Some rows, spread over the target's range."""
-        columns, values, weights = self.task.columns, self._values, self._weights
-        if count < len(values):
-            rows = np.argsort(values)[np.linspace(0, len(values) - 1, count).astype(np.intp)]
-            columns, values, weights = columns[:, rows], values[rows], weights[rows]
-        return _Rows(Machine.on(self.task.language, columns), Target.of(values, weights))
+        count = min(len(self._values), _FITTING_ROWS)
+        spread = np.linspace(0, len(self._values) - 1, count).astype(np.intp)
+        return self._race.rows(np.argsort(self._values)[spread]), Workbench.sized(count)
 
     def regime(self, generation: int) -> int:
         return SCALED if generation <= self.scoring.scaled_until else PLAIN
@@ -98,16 +92,7 @@ class FormulaObjective:
         self._fit(batch, scaled)
         price = np.exp(np.minimum(self.scoring.node_price * batch.length, 300))
         limit = np.minimum(cutoff / price, self.scoring.ceiling)
-        error = np.zeros(len(price))
-        if self._probe is not None:
-            # Part of a sum is a lower bound on it, and part of a least-squares fit is too.
-            bounds = self._kind == losses.RMSE or (not scaled and self._kind != losses.F1)
-            _judge(
-                *self._probe, self._kind, scaled, batch, limit if bounds else limit + np.inf, error
-            )
-        if self._box is not None:
-            rule_out_poles(self._all.machine, self._box, batch)
-        _judge(*self._all, self._kind, scaled, batch, limit, error)
+        error = self._race.errors(batch, scaled, limit, self._box)
         error[(error > self.scoring.ceiling) | ((error <= limit) & (batch.length == 0))] = np.inf
         for index in np.flatnonzero((batch.length > 0) & (error < self._front_loss[batch.length])):
             if error[index] < self._front_loss[batch.length[index]]:
@@ -143,13 +128,9 @@ class FormulaObjective:
         return f"every formula {', or '.join(causes)}"
 
     def _fit(self, batch: Batch, scaled: bool) -> None:
-        used = slice(batch.first[-1] + batch.length[-1])
-        if not (batch.nodes.number[used][batch.nodes.operation[used] == CONSTANT] >= 0).any():
-            return
-        if self._fitting is None:
-            rows = self._rows(_FITTING_ROWS)
-            self._fitting = rows, Workbench.sized(rows.machine.rows)
-        fit_constants(*self._fitting[0], scaled, _SEARCH_ROUNDS, self._fitting[1], batch)
+        if batch.has_constants_to_fit:
+            rows, bench = self._fitting
+            fit_constants(*rows, scaled, _SEARCH_ROUNDS, bench, batch)
 
     def formula(self, sentence: str, regime: int) -> Formula:
         """The finished model: constants filled in, scaled if it was, and giving classes if due."""
@@ -160,7 +141,7 @@ class FormulaObjective:
         text = formula.text
         if scaled:
             with np.errstate(all="ignore"):
-                slope, intercept = _line(self._all.target, formula.evaluate(self.task.columns))
+                slope, intercept = _line(self._target, formula.evaluate(self.task.columns))
             text = number_text(intercept)
             if slope:
                 text += f" {'-' if slope < 0 else '+'} {number_text(abs(slope))}*({formula})"
@@ -173,47 +154,35 @@ class FormulaObjective:
         return Formula(text, language)
 
     def _constants(self, sentence: str, scaled: bool) -> dict[int, float]:
-        """As the search fitted them, then polished on all rows unless that makes a worse model."""
+        """The best of: the search's fit, fits from other starts, and a polish on all rows."""
         text = np.frombuffer(bytearray(sentence.encode()), np.uint8)
-        batch = self._parse(Sentences(text, np.array([0]), np.array([len(text)]), np.array([0])))
+        zeros = np.zeros(_STARTS, np.int64)
+        batch = self._parse(Sentences(text, zeros, zeros + len(text), zeros))
         count, nodes = batch.length[0], batch.nodes
-        self._fit(batch, scaled)
-        searched, errors = nodes.value[:count].copy(), np.zeros((2, 1))
-        _judge(*self._all, self._kind, scaled, batch, np.array([np.inf]), errors[0])
-        fit_constants(*self._all, scaled, _FINAL_ROUNDS, Workbench.sized(len(self._values)), batch)
-        if self._box is not None:
-            rule_out_poles(self._all.machine, self._box, batch)
-        _judge(*self._all, self._kind, scaled, batch, errors[0], errors[1])
-        values = nodes.value[:count] if batch.length[0] else searched
-        fitted = nodes.operation[:count] == CONSTANT
-        pairs = zip(nodes.number[:count][fitted].tolist(), values[fitted].tolist(), strict=True)
-        return {number: value for number, value in pairs if number >= 0}
+        values = nodes.value[: count * _STARTS].reshape(_STARTS, count)
+        fitted = (nodes.operation[:count] == CONSTANT) & (nodes.number[:count] >= 0)
+        numbers = nodes.number[:count][fitted]
+
+        def only(chosen: slice) -> Batch:
+            return batch._replace(first=batch.first[chosen], length=batch.length[chosen].copy())
+
+        def best_of(starts: int) -> int:
+            tried = only(slice(starts))
+            errors = self._race.errors(tried, scaled, np.full(starts, np.inf), self._box)
+            return int(np.where(tried.length > 0, errors, np.inf).argmin())
+
+        self._fit(only(slice(1)), scaled)
+        chance = np.random.default_rng(0)
+        starts = chance.normal(size=(_STARTS - 2, numbers.max() + 1))[:, numbers]
+        values[1], values[2:, fitted] = values[0], starts
+        rows, bench = self._fitting
+        fit_constants(*rows, scaled, _FINAL_ROUNDS, bench, only(slice(1, None)))
+        values[:2] = values[best_of(_STARTS)].copy()
+        bench = Workbench.sized(len(self._values))
+        fit_constants(*self._race.whole, scaled, _FINAL_ROUNDS, bench, only(slice(1, 2)))
+        return dict(zip(numbers.tolist(), values[best_of(2), fitted].tolist(), strict=True))
 
 
 @kernel
 def _line(target: Target, x: NDArray[np.float64]) -> tuple[float, float]:
     return losses.line(target, x)[:2]
-
-
-@kernel
-def _judge(
-    machine: Machine,
-    target: Target,
-    kind: int,
-    scaled: bool,
-    batch: Batch,
-    limit: NDArray[np.float64],
-    error: NDArray[np.float64],
-) -> None:
-    """Write each formula's error, and rule out those above their limit."""
-    for index in range(len(batch.length)):
-        if batch.length[index]:
-            offset = evaluate(
-                machine, program_at(batch.nodes, batch.first[index]), batch.length[index]
-            )
-            found = math.inf
-            if offset >= 0:
-                found = loss_of(target, machine.cells[offset : offset + machine.rows], kind, scaled)
-            error[index] = found if found < math.inf else math.inf
-            if not (found <= limit[index] and found < math.inf):
-                batch.length[index] = 0

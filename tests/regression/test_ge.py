@@ -30,13 +30,19 @@ def found(grammar, y=Y, x=X, functions=(), **options):
     st.sampled_from(["rmse", "mae", "error", "f1"]),
     st.sampled_from([PLAIN, SCALED]),
     st.sampled_from([0.1, 0.5, 2, np.inf]),
+    st.sampled_from([50, 200, 5000]),
 )
-def test_a_loss_is_the_finished_formulas_error_or_a_bound_above_the_cutoff(texts, metric, regime, cutoff):
-    y = Y if metric in ("rmse", "mae") else np.where(Y > 5, 4.0, 2.0)
-    plain = Task.of_arrays(X, y)
+def test_a_loss_is_the_finished_formulas_error_or_a_bound_above_the_cutoff(
+    texts, metric, regime, cutoff, rows
+):
+    x, y = np.resize(X, (rows, X.shape[1])), np.resize(Y, rows)
+    y = y if metric in ("rmse", "mae") else np.where(y > 5, 4.0, 2.0)
+    plain = Task.of_arrays(x, y)
     task = Task(plain.columns, y, plain.language, plain.usable, np.linspace(1, 2, len(y)))
     objective = FormulaObjective(task, Scoring(metric))
-    for text, loss in zip(texts, objective.score(sentences_of(*texts), regime, cutoff), strict=True):
+    for text, loss in zip(
+        texts, objective.score(sentences_of(*texts), regime, cutoff), strict=True
+    ):
         if not np.isfinite(objective.formula(text, PLAIN).evaluate(task.columns)).all():
             assert loss > cutoff or loss == np.inf
         elif loss < np.inf:
@@ -72,14 +78,16 @@ def test_without_scaling_the_formula_is_the_sentence():
 @pytest.mark.parametrize("scaling", [True, False])
 def test_constants_are_fitted(scaling):
     grammar = gk.parse("<e> ::= c[0] * exp(c[1] * <v>) + c[2]\n<v> ::= x[0] | x[1]")
-    best = found(grammar, 4 * np.exp(-0.7 * X[:, 1]) - 1, linear_scaling=scaling, generations=1).best
+    best = found(
+        grammar, 4 * np.exp(-0.7 * X[:, 1]) - 1, linear_scaling=scaling, generations=1
+    ).best
     assert best.error < 1e-5
     assert "c[" not in best.formula.text
 
 
 def test_a_two_valued_target_is_classified_and_the_user_is_told(caplog):
     bits = np.array([[a, b, c] for a in (0, 1) for b in (0, 1) for c in (0, 1)])
-    grammar = gk.parse('<e> ::= (<e> & <e>) | (<e> ^ <e>) | ~<e> | x[0] | x[1] | x[2]')
+    grammar = gk.parse("<e> ::= (<e> & <e>) | (<e> ^ <e>) | ~<e> | x[0] | x[1] | x[2]")
     parity = bits.sum(axis=1) % 2
     with caplog.at_level(logging.INFO, "grammarkit"):
         outcome = found(grammar, parity, bits)

@@ -5,13 +5,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from grammarkit.compiled import kernel, subroutine
+from grammarkit.compiled import inlined, kernel
 from grammarkit.evolution.objective import Sentences
 from grammarkit.regression.formula.intervals import Box, bounds
 from grammarkit.regression.formula.language import Language
 from grammarkit.regression.formula.machine import Machine
 from grammarkit.regression.formula.parser import (
     COLUMN,
+    CONSTANT,
     MAX_NODES,
     TOO_LONG,
     Program,
@@ -26,6 +27,7 @@ class Batch(NamedTuple):
     nodes: Program
     first: NDArray[np.int64]
     length: NDArray[np.int64]
+    has_constants_to_fit: bool = False
 
 
 class BatchParser:
@@ -39,20 +41,21 @@ class BatchParser:
         """The batch lasts until the next call."""
         text, begin, end = sentences.text, sentences.begin, sentences.end
         first, count = np.zeros((2, len(begin)), np.int64)
-        done = 0
+        done, fitted = 0, False
         while done < len(begin):
             batch = Batch(self._nodes, first, count)
             words = self._language.compiled_vocabulary
-            done = _parse_all(words, text, begin, end, self._usable, self._most_nodes, batch)
+            limits = self._usable, self._most_nodes
+            done, fitted = _parse_all(words, text, begin, end, *limits, batch)
             if done < len(begin):
                 if count[done] < 0:
                     # Raises the fault, explained.
                     self._language.read(text[begin[done] : end[done]].tobytes().decode())
                 self._nodes = Program.empty(2 * len(self._nodes.operation))
-        return Batch(self._nodes, first, count)
+        return Batch(self._nodes, first, count, fitted)
 
 
-@subroutine
+@inlined
 def program_at(nodes: Program, first: int) -> Program:
     last = first + MAX_NODES
     return Program(
@@ -76,24 +79,25 @@ def _parse_all(
     usable: NDArray[np.bool],
     most_nodes: int,
     batch: Batch,
-) -> int:
-    """Stops at a faulty sentence, or for lack of room. Returns how many are done."""
-    first = 0
+) -> tuple[int, bool]:
+    """Stops at a faulty sentence, or for lack of room. How many are done, and has any a `c[i]`?"""
+    first, fitted = 0, False
     for index in range(len(begin)):
         if first + MAX_NODES > len(batch.nodes.operation):
-            return index
+            return index, fitted
         program = program_at(batch.nodes, first)
         count = parse(words, text, begin[index], end[index], program)
         if count == TOO_LONG or count > most_nodes:
             count = 0
         for node in range(count):
-            if program.operation[node] == COLUMN and not usable[program.number[node]]:
-                count = 0
+            operation, number = program.operation[node], program.number[node]
+            fitted |= (operation == CONSTANT) & (number >= 0)
+            count *= (operation != COLUMN) | usable[number * (operation == COLUMN)]
         batch.first[index], batch.length[index] = first, count
         if count < 0:
-            return index
+            return index, fitted
         first += count
-    return len(begin)
+    return len(begin), fitted
 
 
 @kernel

@@ -5,6 +5,7 @@ that random formulas are full of. These agree with them to a few units in the la
 """
 
 import math
+from itertools import batched
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from numba import types
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from grammarkit.compiled import subroutine
+from grammarkit.compiled import inlined, subroutine
 
 type Column = NDArray[np.float64]
 
@@ -28,6 +29,22 @@ _ROOT_HALF_BITS = int(np.float64(math.sqrt(0.5)).view(np.int64))
 _SMALLEST_NORMAL = 2.0**-1022
 
 
+def _half_turns_by_exponent() -> Column:
+    """For each exponent of a float: its last bit's value over pi, modulo 2, as a sum of two."""
+    one = 1 << 1200
+    terms = ((4, 1), (-2, 4), (-1, 5), (-1, 6))  # of the Bailey-Borwein-Plouffe series
+    pi = sum((a * one >> 4 * k) // (8 * k + b) for k in range(300) for a, b in terms)
+    inverse, table = one * one // pi, np.zeros((2048, 2))
+    for exponent in range(1023, 2047):
+        fraction = (inverse << exponent >> (1075 + 1200 - 128)) % 2**129
+        high = float(fraction)
+        table[exponent] = high, fraction - int(high)
+    return table.ravel() / 2.0**128
+
+
+_HALF_TURNS = _half_turns_by_exponent()
+
+
 @intrinsic  # type: ignore[untyped-decorator]
 def _fma(_: Any, a: Any, b: Any, c: Any) -> Any:
     """a * b + c with one rounding."""
@@ -36,14 +53,21 @@ def _fma(_: Any, a: Any, b: Any, c: Any) -> Any:
 
 
 @intrinsic  # type: ignore[untyped-decorator]
-def _horner(_: Any, x: Any, coefficients: Any) -> Any:
-    """A polynomial, highest power first, unrolled so that the loop around it can vectorise."""
+def _polynomial(_: Any, x: Any, coefficients: Any) -> Any:
+    """A polynomial, highest power first, by Estrin's scheme: few steps wait for each other."""
 
     def build(_: Any, builder: Any, __: Any, values: Any) -> Any:
-        total = builder.extract_value(values[1], 0)
-        for index in range(1, len(coefficients)):
-            total = builder.fma(total, values[0], builder.extract_value(values[1], index))
-        return total
+        power = values[0]
+        *terms, constant = (builder.extract_value(values[1], n) for n in range(len(coefficients)))
+        terms.reverse()
+        while len(terms) > 1:
+            pairs = batched(terms, 2, strict=False)
+            terms = [
+                builder.fma(pair[1], power, pair[0]) if pair[1:] else pair[0] for pair in pairs
+            ]
+            power = builder.fmul(power, power)
+        # Added last, the largest term is rounded only once.
+        return builder.fma(terms[0], values[0], constant)
 
     return types.float64(x, coefficients), build
 
@@ -62,20 +86,39 @@ def _select(_: Any, condition: Any, a: Any, b: Any) -> Any:
     return signature, lambda _, builder, __, values: builder.select(*values)
 
 
+@inlined
+def _sine(angle: float, shift: float) -> Any:
+    rounded = _fma(angle, 1 / math.pi, shift) + _ROUNDER
+    turns = shift - (rounded - _ROUNDER)
+    rest = _fma(turns, _PI_LOW, _fma(turns, math.pi, angle))
+    return recast(recast(rest * _polynomial(rest * rest, _SINE)) ^ (recast(rounded) << 63))
+
+
+@inlined
+def _within_two_turns(angle: float) -> Any:
+    """Payne and Hanek's reduction: the significand times what its last bit is worth."""
+    bits = recast(angle)
+    entry = np.uint64((bits >> 51) & 0xFFE)
+    whole = recast(bits & ~(0x7FF << 52) | (1075 << 52))
+    high, low = _HALF_TURNS[entry], _HALF_TURNS[entry + np.uint64(1)]
+    product = whole * high
+    lost = _fma(whole, low, _fma(whole, high, -product))
+    return math.pi * (_fma(np.rint(product / 2), -2.0, product) + lost)
+
+
 @subroutine
 def sine(x: Column, out: Column, shift: float) -> None:
     """sin(x + shift * pi), for a shift of 0 or 0.5."""
     beyond = False
     for row in range(len(out)):
-        rounded = _fma(x[row], 1 / math.pi, shift) + _ROUNDER
-        turns = shift - (rounded - _ROUNDER)
-        rest = _fma(turns, _PI_LOW, _fma(turns, math.pi, x[row]))
-        out[row] = recast(recast(rest * _horner(rest * rest, _SINE)) ^ (recast(rounded) << 63))
         beyond |= abs(x[row]) > _LARGEST_ANGLE
-    if beyond:
+    if not beyond:
         for row in range(len(out)):
-            if _LARGEST_ANGLE < abs(x[row]) < math.inf:
-                out[row] = math.cos(x[row]) if shift else math.sin(x[row])
+            out[row] = _sine(x[row], shift)
+        return
+    for row in range(len(out)):
+        huge = (abs(x[row]) > _LARGEST_ANGLE) & (abs(x[row]) < math.inf)
+        out[row] = _sine(_select(huge, _within_two_turns(x[row]), x[row]), shift)
 
 
 @subroutine
@@ -83,7 +126,7 @@ def _split_exponential(x: float) -> tuple[int, float]:
     """k and f with exp(x) = 2**k * (1 + f)."""
     rounded = _fma(x, 1 / _LN2, _ROUNDER)
     rest = _fma(_ROUNDER - rounded, _LN2_LOW, _fma(_ROUNDER - rounded, _LN2, x))
-    return recast(rounded) - recast(_ROUNDER), rest * _horner(rest, _EXPM1)
+    return recast(rounded) - recast(_ROUNDER), rest * _polynomial(rest, _EXPM1)
 
 
 @subroutine
@@ -116,6 +159,6 @@ def logarithm(x: Column, out: Column) -> None:
         mantissa = recast(bits - (power << 52))
         ratio = (mantissa - 1) / (mantissa + 1)
         whole = recast(power + recast(_ROUNDER)) - _select(tiny, _ROUNDER + 54, _ROUNDER)
-        usual = _fma(whole, _LN2, ratio * _horner(ratio * ratio, _ARTANH))
+        usual = _fma(whole, _LN2, ratio * _polynomial(ratio * ratio, _ARTANH))
         unusual = _select(x[row] == 0, -math.inf, _select(x[row] < 0, math.nan, x[row]))
         out[row] = _select((x[row] > 0) & (x[row] < math.inf), usual, unusual)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from grammarkit.compiled import subroutine
+from grammarkit.compiled import inlined, subroutine
 from grammarkit.regression.formula.elementary import recast
 from grammarkit.regression.formula.language import MAX_STEPS, Language
 from grammarkit.regression.formula.parser import COLUMN, CONSTANT, MAX_NODES, Program
@@ -22,8 +22,10 @@ from grammarkit.regression.formula.routines import (
 # How many computed operands a formula may have waiting at once.
 MAX_WAITING = 64
 TOO_DEEP = -1
-CACHE_BYTES = 4 << 20
+CACHE_BYTES = 1 << 20
 _MOST_SLOTS = 8192
+# Shorter columns take less time to compute again than to look up.
+_FEWEST_CACHED_ROWS = 100
 # `cells` starts with single numbers: one for each stack level, then one for each step.
 _STEP_CELLS, _LITERAL_CELLS = MAX_NODES, MAX_NODES + MAX_STEPS + 1
 _MIXER = -0x61C8864680B583EB
@@ -33,6 +35,7 @@ class Machine(NamedTuple):
     """The data, and all memory for evaluating formulas on it. One thread may use it at a time."""
 
     rows: int
+    padded: int  # to whole vectors, with copies of the last row
     stride: int
     # Offsets in `cells` of the data's columns, of the steps' columns and of the cache's slots.
     data: int
@@ -52,8 +55,10 @@ class Machine(NamedTuple):
     ) -> Machine:
         routines = routines_of(language)
         count, rows = columns.shape
-        # Whole cache lines, but no multiple of a page, at which columns would evict each other.
-        stride = -(-rows // 8) * 8 | 8
+        padded = -(-rows // 8) * 8
+        # No multiple of a page, at which columns would evict each other.
+        stride = padded | 8
+        cache_bytes *= rows >= _FEWEST_CACHED_ROWS
         slots = int(np.clip(cache_bytes // (8 * stride), MAX_WAITING + 2, _MOST_SLOTS))
         singles = _LITERAL_CELLS + len(routines.literals)
         steps = int(np.diff(routines.first_step).max())
@@ -61,9 +66,11 @@ class Machine(NamedTuple):
         data = singles + (-(cells.ctypes.data // 8 + singles)) % 8
         scratch = data + stride * count
         cells[_LITERAL_CELLS:singles] = routines.literals
-        cells[data:scratch].reshape(count, stride)[:, :rows] = columns
+        table = cells[data:scratch].reshape(count, stride)
+        table[:, :rows], table[:, rows:] = columns, columns[:, -1:]
         return cls(
             rows,
+            padded,
             stride,
             data,
             scratch,
@@ -88,7 +95,7 @@ def _mix(key: int, part: int) -> int:
     return key ^ ((key >> 32) & 0xFFFFFFFF)
 
 
-@subroutine
+@inlined
 def fingerprint(machine: Machine, program: Program, count: int) -> int:
     """A hash of the formula that is the first `count` nodes, constants' values included."""
     work = machine.work
@@ -109,7 +116,7 @@ def fingerprint(machine: Machine, program: Program, count: int) -> int:
     return work[_KEY, count - 1]  # type: ignore[no-any-return]
 
 
-@subroutine
+@inlined
 def _claim(state: NDArray[np.int64]) -> int:
     """A slot to overwrite: the next that no operand waits in and that has not been hit of late."""
     slots = len(state) - 1
@@ -123,7 +130,7 @@ def _claim(state: NDArray[np.int64]) -> int:
             return slot
 
 
-@subroutine
+@inlined
 def _operand(machine: Machine, code: int, base: int) -> int:
     index, source = code // SOURCES, code % SOURCES
     if source == ARGUMENT:
@@ -133,7 +140,7 @@ def _operand(machine: Machine, code: int, base: int) -> int:
     return _LITERAL_CELLS + index if source == LITERAL else machine.data + index * machine.stride
 
 
-@subroutine
+@inlined
 def _run(machine: Machine, operation: int, base: int) -> tuple[int, int]:
     """Apply an operation to the stack from `base` up. Gives the result's offset and its slot."""
     steps, first = machine.routines.steps, machine.routines.first_step[operation]
@@ -143,7 +150,7 @@ def _run(machine: Machine, operation: int, base: int) -> tuple[int, int]:
         a = _operand(machine, steps[first + step, 1], base)
         b = _operand(machine, steps[first + step, 2], base)
         c = _operand(machine, steps[first + step, 3], base)
-        rows, out = machine.rows, machine.scratch + step * machine.stride
+        rows, out = machine.padded, machine.scratch + step * machine.stride
         if a < machine.data and b < machine.data and c < machine.data:
             rows, out = 1, _STEP_CELLS + step
         elif step == count - 1:
@@ -160,13 +167,15 @@ def _run(machine: Machine, operation: int, base: int) -> tuple[int, int]:
 @subroutine
 def evaluate(machine: Machine, program: Program, count: int) -> int:
     """Where in `cells` the formula's column starts, or TOO_DEEP. It lasts until the next call."""
-    fingerprint(machine, program, count)
+    caching = machine.rows >= _FEWEST_CACHED_ROWS
+    if caching:
+        fingerprint(machine, program, count)
     work, state, cells = machine.work, machine.slot_state, machine.cells
     mask = len(machine.slot_of) - 1
     node, height, waiting = 0, 0, 0
     while node < count and waiting <= MAX_WAITING:
         slot = -1
-        if program.size[node] == 1:
+        if caching and program.size[node] == 1:
             # Subtrees that start at this leaf, largest first.
             root = work[_LARGEST, node]
             while root != node:
@@ -187,11 +196,11 @@ def evaluate(machine: Machine, program: Program, count: int) -> int:
             offset, slot = _run(machine, operation, base)
             waiting -= _release(machine, base, height)
             height = base
-            if slot >= 0:
+            if slot < 0:
+                offset, cells[height] = height, cells[offset]
+            elif caching:
                 state[slot, _SLOT_KEY] = work[_KEY, node]
                 machine.slot_of[work[_KEY, node] & mask] = slot
-            else:
-                offset, cells[height] = height, cells[offset]
         if slot >= 0:
             state[slot, _WAITING] += 1
             waiting += 1
@@ -207,7 +216,7 @@ def evaluate(machine: Machine, program: Program, count: int) -> int:
     return machine.scratch
 
 
-@subroutine
+@inlined
 def _release(machine: Machine, base: int, height: int) -> int:
     released = 0
     for level in range(base, height):

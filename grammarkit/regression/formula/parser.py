@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from grammarkit.compiled import subroutine
+from grammarkit.compiled import inlined, subroutine
 from grammarkit.regression.formula.functions import CHAIN, COMPARISON, CONDITIONAL, POWER
 
 # Lists or bytes where the parser runs as Python, and NumPy arrays where it runs compiled.
@@ -61,7 +61,7 @@ class Program(NamedTuple):
         return cls(*(zeros(n, float if name == "value" else int) for name, n in lengths.items()))
 
 
-@subroutine
+@inlined
 def token_key(seed: int, text: Cells, begin: int, end: int) -> int:
     key = seed
     for at in range(begin, end):
@@ -74,7 +74,7 @@ def _extend(key: int, byte: int) -> int:
     return (key * 1099511628211 + byte) & 0x3FFFFFFFFFFFFFFF
 
 
-@subroutine
+@inlined
 def find(keys: Cells, key: int) -> int:
     """The entry that holds a key, or else the free one where it belongs."""
     entry = (key ^ (key >> 23)) & (len(keys) - 1)
@@ -98,14 +98,14 @@ def _peek(text: Cells, at: int, end: int) -> int:
     return text[at] + 0 if at < end else 0
 
 
-@subroutine
+@inlined
 def _skip_blanks(text: Cells, at: int, end: int) -> int:
     while at < end and text[at] <= _SPACE:
         at += 1
     return at
 
 
-@subroutine
+@inlined
 def _digits(text: Cells, at: int, end: int, value: float) -> tuple[int, float]:
     while at < end and _is_digit(text[at]):
         value = 10.0 * value + (text[at] - _ZERO)
@@ -113,7 +113,7 @@ def _digits(text: Cells, at: int, end: int, value: float) -> tuple[int, float]:
     return at, value
 
 
-@subroutine
+@inlined
 def _number(text: Cells, at: int, end: int) -> tuple[int, float]:
     at, value = _digits(text, at, end, 0.0)
     exponent = 0.0
@@ -132,7 +132,7 @@ def _number(text: Cells, at: int, end: int) -> tuple[int, float]:
     return at, value * scale if exponent > 0 else value / scale
 
 
-@subroutine
+@inlined
 def _subscript(words: Vocabulary, text: Cells, at: int, end: int, limit: int) -> tuple[int, int]:
     """Read `3]`, `:, 3]` or `'name']`. Gives the end, and a number below `limit` or else -1."""
     at = _skip_blanks(text, at, end)
@@ -158,7 +158,7 @@ def _subscript(words: Vocabulary, text: Cells, at: int, end: int, limit: int) ->
     return min(stop + 1, end), number if stop < end else -1
 
 
-@subroutine
+@inlined
 def _token(words: Vocabulary, text: Cells, at: int, end: int, due: int) -> tuple[int, int]:
     """The end of the name or symbol at `at`, and its entry. An operand's takes in `(` or `[`."""
     stop = at + 1
@@ -184,7 +184,7 @@ def _token(words: Vocabulary, text: Cells, at: int, end: int, due: int) -> tuple
     return stop, entry if words.key[entry] else -1
 
 
-@subroutine
+@inlined
 def _emit(program: Program, count: int, operation: int, arity: int, begin: int, end: int) -> int:
     size = 1
     for _ in range(arity):
@@ -194,7 +194,7 @@ def _emit(program: Program, count: int, operation: int, arity: int, begin: int, 
     return count + 1
 
 
-@subroutine
+@inlined
 def _wait(program: Program, top: int, operation: int, precedence: int, begin: int, end: int) -> int:
     """Push an operator or, with precedence 0, a bracket. The last cell counts arguments."""
     waiting = program.waiting
@@ -203,7 +203,7 @@ def _wait(program: Program, top: int, operation: int, precedence: int, begin: in
     return top + 5
 
 
-@subroutine
+@inlined
 def _reduce(words: Vocabulary, program: Program, count: int, top: int, tighter_than: int) -> Cells:
     waiting = program.waiting
     while top and waiting[top - 4] > tighter_than:
@@ -213,7 +213,7 @@ def _reduce(words: Vocabulary, program: Program, count: int, top: int, tighter_t
     return count, top
 
 
-@subroutine
+@inlined
 def _fail(program: Program, why: int, begin: int, end: int) -> int:
     program.fault[0], program.fault[1] = begin, end
     return why
@@ -293,7 +293,7 @@ def parse(words: Vocabulary, text: Cells, begin: int, end: int, program: Program
     return _fail(program, SYNTAX, waiting[top - 3], waiting[top - 2]) if top else count
 
 
-@subroutine
+@inlined
 def _continue_chain(words: Vocabulary, program: Program, count: int, top: int) -> tuple[int, int]:
     """`a < b < c` means `a < b and b < c`: close the first comparison, and repeat `b`."""
     first, last = count - program.size[count - 1], count

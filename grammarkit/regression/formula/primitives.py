@@ -15,6 +15,7 @@ from grammarkit.regression.formula import elementary
 from grammarkit.regression.formula.functions import NATIVE, PRIMITIVES
 
 WHERE, LESS, LESS_EQUAL, EQUAL, SIN, COS, EXP, LOG, TANH, POWER = range(len(NATIVE))
+_ABSOLUTE, _SQRT = map(PRIMITIVES.index, ("absolute", "sqrt"))
 CALL_CELLS = 7
 
 
@@ -65,9 +66,17 @@ def apply(
     """Operands are offsets into `cells`. One below `first_column` is the same for every row."""
     step_a, step_b = int(a >= first_column), int(b >= first_column)
     x, result = cells[a : a + rows], cells[out : out + rows]
-    if primitive == POWER and step_a and not step_b and cells[b] == 3:
+    if primitive == POWER and step_a and not step_b and (cells[b] == 2 or cells[b] == 3):
+        cube = cells[b] == 3
         for row in range(rows):
-            result[row] = x[row] * x[row] * x[row]
+            result[row] = x[row] * x[row] * (x[row] if cube else 1.0)
+    # NumPy's loops for these two take one value at a time.
+    elif primitive == _ABSOLUTE:
+        for row in range(rows):
+            result[row] = abs(x[row])
+    elif primitive == _SQRT:
+        for row in range(rows):
+            result[row] = np.sqrt(x[row])
     elif primitive >= POWER:
         base, arity = cells.ctypes.data, loops[primitive, 2]
         call[0], call[1], call[arity] = base + 8 * a, base + 8 * b, base + 8 * out

@@ -137,7 +137,16 @@ def test_deep_nesting_needs_no_recursion():
         value_of("a" + "+a" * 6000)
 
 
-PIECES = [*"()[],.:+-*/<>=!&|^~%'\"\\ e019éabxc", "sin(", " if ", " else ", "not ", "x[", "max(", "\0"]
+PIECES = [
+    *"()[],.:+-*/<>=!&|^~%'\"\\ e019éabxc",
+    "sin(",
+    " if ",
+    " else ",
+    "not ",
+    "x[",
+    "max(",
+    "\0",
+]
 
 
 @settings(max_examples=1500)

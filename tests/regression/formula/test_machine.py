@@ -14,9 +14,11 @@ from support.formulas import batch_of, formulas
 
 LANGUAGE = Language(("a", "b", "c"))
 RANDOM = np.random.default_rng(0)
-COLUMNS = RANDOM.uniform(-2, 2, (3, 37))
+COLUMNS = RANDOM.uniform(-2, 2, (3, 137))
 SPECIAL = [0, 1, 0.5, 3, 20, 709.7, 710, 745, 1e-310, 1e-20, 1e13, 1e15, 1e300, np.inf, np.nan]
-AWKWARD = np.r_[SPECIAL, np.negative(SPECIAL), RANDOM.normal(size=500) * 10 ** RANDOM.uniform(-8, 20, 500)]
+AWKWARD = np.r_[
+    SPECIAL, np.negative(SPECIAL), RANDOM.normal(size=500) * 10 ** RANDOM.uniform(-8, 20, 500)
+]
 FORMULAS = formulas(
     ["a", "b", "c", "2", "0.25", "pi"],
     ["sin({})", "cos({})", "tanh({})", "-{}", "({})", "plog({})", "psqrt({})", "pow(sin({}), 3)"],
@@ -37,19 +39,26 @@ def compiled_values(machine, text, language=LANGUAGE):
 
 
 @settings(max_examples=40)
-@given(st.lists(FORMULAS, min_size=10, max_size=30), st.sampled_from([0, 1 << 20]))
-def test_the_compiled_evaluator_agrees_with_numpy_whatever_its_cache_holds(texts, cache_bytes):
-    machine = Machine.on(LANGUAGE, COLUMNS, cache_bytes)
+@given(
+    st.lists(FORMULAS, min_size=10, max_size=30),
+    st.sampled_from([0, 1 << 20]),
+    st.sampled_from([1, 37, 137]),
+)
+def test_the_compiled_evaluator_agrees_with_numpy_whatever_its_cache_holds(
+    texts, cache_bytes, rows
+):
+    columns = COLUMNS[:, :rows]
+    machine = Machine.on(LANGUAGE, columns, cache_bytes)
     names = {
         **{name: getattr(np, name) for name in ("sin", "cos", "tanh", "where", "pi", "pow")},
-        **dict(zip("abc", COLUMNS, strict=True)),
+        **dict(zip("abc", columns, strict=True)),
         "plog": lambda a: np.log(1 + np.abs(a)),
         "psqrt": lambda a: np.sqrt(np.abs(a)),
         "aq": lambda a, b: a / np.sqrt(1 + b * b),
         "max": np.maximum,
     }
     for text in [*texts, *texts[::-1], " + ".join(texts)]:
-        expected = np.broadcast_to(eval(text, names), COLUMNS.shape[1])
+        expected = np.broadcast_to(eval(text, names), rows)
         np.testing.assert_allclose(compiled_values(machine, text), expected, 1e-7, 1e-7)
 
 
@@ -61,7 +70,17 @@ def test_each_operation_agrees_with_numpy_on_awkward_numbers(operation):
         call = f"({', '.join(operands[: operation.arity])})" if operation.arity else ""
         expected = Formula.parse(operation.name + call, LANGUAGE).evaluate(columns)
         found = compiled_values(machine, operation.name + call)
-        np.testing.assert_allclose(found, expected, rtol=1e-14, atol=1e-320)
+        # Past 2**46, an angle is reduced to within a few units in the last place of a turn.
+        slack = 2e-15 if operation.name in ("sin", "cos") else 1e-320
+        np.testing.assert_allclose(found, expected, rtol=1e-14, atol=slack)
+
+
+def test_the_sine_of_an_angle_of_any_size_is_right():
+    angles = RANDOM.uniform(-1, 1, 4096) * 2.0 ** np.repeat(np.arange(1024), 4)
+    machine = Machine.on(LANGUAGE, np.array([angles] * 3))
+    for name in ("sin", "cos"):
+        expected = getattr(np, name)(angles)
+        np.testing.assert_allclose(compiled_values(machine, f"{name}(a)"), expected, 0, 2e-15)
 
 
 def test_every_alias_and_operator_names_an_operation():
