@@ -91,7 +91,7 @@ def test_pipeline_and_grid_search():
 
 def test_an_explicit_none_overrides_the_preset():
     with pytest.raises(gk.Error, match="ceiling"):
-        quick_ge(preset="ali2023", pruning=None).fit(X, 1e9 * Y)
+        quick_ge(preset="ali2023", pruning=None).fit(X, 1e9 * RNG.normal(size=len(X)))
     model = clone(quick_ge(preset="ali2023", pruning=None, error_ceiling=None)).fit(X, 1e9 * Y)
     assert model.score(X, 1e9 * Y) > 0.5
     assert model.effective_length_ > 0 and model.ranks_.worth and model.grammar_.rules

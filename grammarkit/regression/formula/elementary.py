@@ -122,6 +122,16 @@ def sine(x: Column, out: Column, shift: float) -> None:
 
 
 @subroutine
+def small_power(x: Column, out: Column, exponent: int) -> None:
+    """For exponents up to 7."""
+    first, second, fourth = exponent & 1 > 0, exponent & 2 > 0, exponent & 4 > 0
+    for row in range(len(out)):
+        square = x[row] * x[row]
+        low = _select(first, x[row], 1.0) * _select(second, square, 1.0)
+        out[row] = low * _select(fourth, square * square, 1.0)
+
+
+@subroutine
 def _split_exponential(x: float) -> tuple[int, float]:
     """k and f with exp(x) = 2**k * (1 + f)."""
     rounded = _fma(x, 1 / _LN2, _ROUNDER)

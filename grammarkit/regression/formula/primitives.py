@@ -66,10 +66,8 @@ def apply(
     """Operands are offsets into `cells`. One below `first_column` is the same for every row."""
     step_a, step_b = int(a >= first_column), int(b >= first_column)
     x, result = cells[a : a + rows], cells[out : out + rows]
-    if primitive == POWER and step_a and not step_b and (cells[b] == 2 or cells[b] == 3):
-        cube = cells[b] == 3
-        for row in range(rows):
-            result[row] = x[row] * x[row] * (x[row] if cube else 1.0)
+    if primitive == POWER and step_a and not step_b and 2 <= cells[b] == np.rint(cells[b]) < 8:
+        elementary.small_power(x, result, int(cells[b]))
     # NumPy's loops for these two take one value at a time.
     elif primitive == _ABSOLUTE:
         for row in range(rows):

@@ -66,7 +66,7 @@ def test_the_compiled_evaluator_agrees_with_numpy_whatever_its_cache_holds(
 def test_each_operation_agrees_with_numpy_on_awkward_numbers(operation):
     columns = np.array([AWKWARD, np.roll(AWKWARD, 7), np.roll(AWKWARD, 15)])
     machine = Machine.on(LANGUAGE, columns)
-    for operands in ("abc", "a3c", "2b0", "321"):
+    for operands in ("abc", "a3c", "a6c", "a7c", "2b0", "321"):
         call = f"({', '.join(operands[: operation.arity])})" if operation.arity else ""
         expected = Formula.parse(operation.name + call, LANGUAGE).evaluate(columns)
         found = compiled_values(machine, operation.name + call)
