@@ -14,9 +14,7 @@ def at_least(minimum: int) -> Callable[[str], int]:
 
     def whole_number(text: str) -> int:
         if not text.strip().isdecimal() or int(text) < minimum:
-            raise argparse.ArgumentTypeError(
-                f"needs a whole number >= {minimum}, got {text!r}"
-            )
+            raise argparse.ArgumentTypeError(f"needs a whole number >= {minimum}, got {text!r}")
         return int(text)
 
     return whole_number

@@ -94,7 +94,9 @@ def _load(folder: PathLike | None) -> dict[str, Dataset]:
     """The sets that are there. The built-in `diabetes` is the paper's."""
     layout = "a file NAME.csv for each set, with the target last; see docs/reproduction.md"
     # Of several files with one name, the CSV file is taken.
-    paths = sorted(Path(folder).glob("*.*"), key=lambda p: (p.suffix == ".csv", p)) if folder else []
+    paths = (
+        sorted(Path(folder).glob("*.*"), key=lambda p: (p.suffix == ".csv", p)) if folder else []
+    )
     found = {path.stem: path for path in paths if path.stem in SHAPES}
     if folder and not found:
         raise DataError(f"{folder} has none of {', '.join(SHAPES)}; it needs {layout}")

@@ -98,7 +98,9 @@ def run_seeds(seed: int, count: int, *stream: int) -> list[int]:
     """Asking for more keeps the earlier ones, so that an experiment can be extended."""
     require_range("seed", seed, 0, 2**32 - 1, whole=True)
     require_range("runs", count, 1, MAX_RUNS, whole=True)
-    return [int(each) for each in np.random.SeedSequence(seed, spawn_key=stream).generate_state(count)]
+    return [
+        int(each) for each in np.random.SeedSequence(seed, spawn_key=stream).generate_state(count)
+    ]
 
 
 def split(name: str, data: Dataset, folds: int, seeds: list[int], seed: int) -> TableProblem:

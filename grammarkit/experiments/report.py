@@ -99,7 +99,11 @@ def add_failures(page: Page, runs: pd.DataFrame) -> None:
 
 
 def add_overall(
-    page: Page, summaries: Mapping[str, pd.DataFrame], measures: Sequence[str], reference: str, name: str = "overall"
+    page: Page,
+    summaries: Mapping[str, pd.DataFrame],
+    measures: Sequence[str],
+    reference: str,
+    name: str = "overall",
 ) -> Table:
     table = overall_table(summaries, measures, reference)
     caption = (
@@ -179,7 +183,9 @@ def add_production_figures(
             continue
         caption = f"Production ranks over the runs of “{name}”."
         page.figure(f"{prefix}ranks_{place}", caption, rank_figures.draw_ranks, own)
-        caption = f"Consistency: which productions were tried first for pruning in the runs of “{name}”."
+        caption = (
+            f"Consistency: which productions were tried first for pruning in the runs of “{name}”."
+        )
         if not own["suggested"].map(len).any():
             caption = f"Consistency: which productions had the least worth in the runs of “{name}”."
             own = own.assign(suggested=own["worth"].map(lambda each: sorted(each, key=each.get)))
