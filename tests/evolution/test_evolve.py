@@ -1,4 +1,5 @@
 import collections
+import gc
 import math
 import os
 import random
@@ -162,12 +163,15 @@ def test_ctrl_c_at_any_moment_returns_a_sound_result():
     chance = random.Random(0)
     evolve(pruning="dynamic")
     handler = signal.signal(signal.SIGVTALRM, signal.default_int_handler)
+    # Python ignores an interrupt that lands in a callback of the collector, and Hypothesis has one.
+    gc.disable()
     try:
         for seed in range(150):
             options = {"population_size": 5, "generations": 10**6, "pruning": "dynamic"}
             result = evolve(seed=seed, callback=arm, **options)
             assert (result.stopped, result.fitness) == ("interrupt", rugged(result.phenotype))
     finally:
+        gc.enable()
         signal.setitimer(signal.ITIMER_VIRTUAL, 0)
         signal.signal(signal.SIGVTALRM, handler)
 
