@@ -7,6 +7,7 @@ which would cost more than the work itself in short calls, and it compiles in ha
 import contextlib
 import hashlib
 import logging
+import pickle
 import re
 import sys
 from collections.abc import Callable
@@ -15,8 +16,12 @@ from pathlib import Path
 from typing import Any, cast
 
 import numba
+from numba.core import serialize
 from numba.core.caching import FunctionCache
 from numba.core.runtime import rtsys
+
+from grammarkit.errors import FileError
+from grammarkit.files import write_file
 
 _log = logging.getLogger("grammarkit")
 _OPTIONS = frozendict(_nrt=False, error_model="numpy", no_cfunc_wrapper=True)
@@ -53,26 +58,36 @@ def summing[F: Callable[..., Any]](function: F) -> F:
 
 
 class _Cache(FunctionCache):  # type: ignore[misc]
-    """numba's cache, which would miss a change to a subroutine in another file."""
+    """numba's cache, with one file for each signature, stamped with all of its source.
+
+    numba's own would miss a change to a subroutine in another file. It also writes its index before
+    the code, so a second process could be handed what an earlier release had compiled.
+    """
 
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
-        self._cache_file._source_stamp = _digest_of_sources(function.__module__)
+        self._stamp = f"{numba.__version__} {_digest_of_sources(function.__module__)}\n".encode()
 
-    def load_overload(self, signature: object, context: object) -> object:
+    def _file(self, signature: object, codegen: Any) -> Path:
+        key = hashlib.sha256(repr((signature, codegen.magic_tuple())).encode()).hexdigest()
+        return Path(self.cache_path, f"{self._impl.filename_base}.{key[:16]}.nbc")
+
+    def load_overload(self, signature: object, context: Any) -> object:
         # numba's own first imports all that it can compile, which takes a third of a second.
         rtsys.initialize(context)
-        loaded = None
-        with self._guard_against_spurious_io_errors():
-            loaded = self._load_overload(signature, context)
-        if loaded is None:
-            _announce_compilation()
-        return loaded
+        with contextlib.suppress(OSError, EOFError, pickle.UnpicklingError):
+            content = self._file(signature, context.codegen()).read_bytes()
+            if content.startswith(self._stamp):
+                return self._impl.rebuild(context, pickle.loads(content[len(self._stamp) :]))
+        _announce_compilation()
+        return None
 
-    def save_overload(self, signature: object, compiled: object) -> None:
+    def save_overload(self, signature: object, compiled: Any) -> None:
         # A full disk costs the next process its head start, and this one nothing.
-        with contextlib.suppress(OSError):
-            super().save_overload(signature, compiled)
+        with contextlib.suppress(FileError):
+            if self._impl.check_cachable(compiled):
+                content = self._stamp + serialize.dumps(self._impl.reduce(compiled))
+                write_file(self._file(signature, compiled.codegen), content)
 
 
 @cache
