@@ -198,7 +198,7 @@ def repair(problems: Problems) -> None:
     harness.print_header("Those hit are", "Prunings", "Reverted for the drop", "Mean change, %")
     for name, careful in (("remapped", False), ("mended", True)):
         settings = {"careful_pruning": careful}
-        policy = DynamicPruning(recommender="worth")
+        policy = DynamicPruning(recommender="worth", acceptable_drop=0.1)
         options = SearchOptions(generations=20, pruning=policy, settings=settings)
         results = [formula_run(*problem, options, seed) for problem in problems for seed in SEEDS]
         changes = np.array([event.change for result in results for event in result.events])

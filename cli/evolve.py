@@ -79,6 +79,7 @@ def run(arguments: argparse.Namespace) -> int:
             fitness_options.load_fitness(arguments.fitness),
             pruning=None if arguments.pruning == "none" else arguments.pruning,
             progress=progress,
+            knock_outs=bool(arguments.save_ranks) and not arguments.preset,
             **ge_options.given(arguments, *_RUN, "seed", "seeds", "checkpoint", "resume"),
             **ge_options.operator_settings(arguments),
             **ge_options.pruning_keywords(arguments),

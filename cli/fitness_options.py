@@ -32,6 +32,13 @@ def fitness_keywords(arguments: argparse.Namespace) -> dict[str, Any]:
     return {name: value for name, value in vars(arguments).items() if name in _KEYWORDS}
 
 
+def refuse(names: list[str], needed: str) -> None:
+    """Fail on the first of these options, which need another."""
+    if names:
+        option = names[0].replace("functions", "define").replace("_", "-")
+        raise SettingsError(f"--{option} needs {needed}")
+
+
 def fitness_file(spec: str) -> str:
     """Where the user's own fitness would be, so that no result is written over it."""
     module = spec.rpartition(":")[0]

@@ -22,7 +22,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--count",
         type=options.at_least(0),
         metavar="N",
-        help="how many productions go (default: a tenth of the candidates, rounded up)",
+        help="how many productions go (default: those shown to be useless, or else a tenth)",
     )
     add("--below", type=float, metavar="WORTH", help="prune all that are worth less than this")
     add(

@@ -6,6 +6,7 @@ lazy from grammarkit.passes import worth_text
 
 EXAMPLE = """
 grammarkit rank extended --data diabetes -o ranks.json
+grammarkit rank grammar.bnf --fitness problem:score -o ranks.json
 grammarkit rank grammar.bnf --population population.csv --better higher -o ranks.json
 grammarkit rank grammar.bnf --population results/* --dialect ponyge2 -o ranks.json
 """

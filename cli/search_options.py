@@ -5,6 +5,7 @@ from typing import Any
 
 from grammarkit.cli import console
 from grammarkit.cli.data_options import load_data
+from grammarkit.cli.fitness_options import fitness_keywords, refuse
 from grammarkit.cli.options import at_least
 lazy from grammarkit.grammar.ir import Grammar
 lazy from grammarkit.ranking.ranks import Ranks
@@ -22,6 +23,7 @@ _KEYWORDS = (
     "functions",
     "n_jobs",
 )
+_FOR_ANY_FITNESS = ("preset", "population_size", "generations", "max_time", "n_jobs")
 
 
 def _scaling(text: str) -> bool | int:
@@ -66,6 +68,14 @@ def add_search(parser: argparse.ArgumentParser) -> None:
 def search_keywords(arguments: argparse.Namespace) -> dict[str, Any]:
     """The keywords for `SymbolicRegressor` that were given."""
     return {name: value for name, value in vars(arguments).items() if name in _KEYWORDS}
+
+
+def run_keywords(arguments: argparse.Namespace) -> dict[str, Any]:
+    """The keywords for `evolve` that were given. Those that only formulas have are refused."""
+    keywords = search_keywords(arguments)
+    of_columns = [name for name in ("target", "drop", "category") if getattr(arguments, name)]
+    refuse([name for name in keywords if name not in _FOR_ANY_FITNESS] + of_columns, "--data")
+    return keywords | fitness_keywords(arguments)
 
 
 def add_ranking(parser: argparse.ArgumentParser) -> None:

@@ -34,7 +34,6 @@ grammarkit tune autoge --data pagie-1 --preset ali2021 --runs 30
 grammarkit tune mine.bnf --fitness problem:score --only all
 """
 _STAGES = ("strategy", "budget", "stage_generations", "share", "runs")
-_FOR_ANY_FITNESS = ("preset", "population_size", "generations", "max_time", "n_jobs")
 
 type Progress = Callable[[int, int], None]
 
@@ -90,7 +89,7 @@ def run(arguments: argparse.Namespace) -> int:
 def _on_data(
     arguments: argparse.Namespace, grammar: Grammar, policy: StaticPruning, progress: Progress
 ) -> Result:
-    _refuse(list(fitness_options.fitness_keywords(arguments)), "--fitness")
+    fitness_options.refuse(list(fitness_options.fitness_keywords(arguments)), "--fitness")
     keywords = search_options.search_keywords(arguments)
     functions = keywords.pop("functions", ())
     settings = ge_options.operator_settings(arguments)
@@ -106,9 +105,7 @@ def _on_data(
 def _on_fitness(
     arguments: argparse.Namespace, grammar: Grammar, policy: StaticPruning, progress: Progress
 ) -> Result:
-    keywords = search_options.search_keywords(arguments)
-    of_columns = [name for name in ("target", "drop", "category") if getattr(arguments, name)]
-    _refuse([name for name in keywords if name not in _FOR_ANY_FITNESS] + of_columns, "--data")
+    keywords = search_options.run_keywords(arguments)
     return evolve(
         grammar,
         fitness_options.load_fitness(arguments.fitness),
@@ -118,11 +115,4 @@ def _on_fitness(
         stages_only=True,
         **keywords,
         **ge_options.operator_settings(arguments),
-        **fitness_options.fitness_keywords(arguments),
     )
-
-
-def _refuse(names: list[str], needed: str) -> None:
-    if names:
-        option = names[0].replace("functions", "define").replace("_", "-")
-        raise SettingsError(f"--{option} needs {needed}")

@@ -26,6 +26,7 @@ CLASSES: frozendict[str, tuple[Role, ...]] = frozendict(
     all=("arithmetic", "function", "leaf", "structure"),
 )
 _OFFERS_SHOWN = 8
+_NONE_CAN_GO = "no candidate can safely go; give a count to prune anyway"
 
 
 class Decision(NamedTuple):
@@ -47,6 +48,7 @@ class Plan:
     worth: dict[Choice, float]
     wanted: int
     policy: str
+    doubts: Mapping[Choice, str] = frozendict()  # why some that look as poor were not selected
 
     @property
     def shortfall(self) -> str | None:
@@ -67,6 +69,7 @@ class Selection(NamedTuple):
     reasons: Mapping[Choice, str]
     wanted: int | None
     policy: str
+    doubts: Mapping[Choice, str] = frozendict()
 
 
 @dataclass(frozen=True)
@@ -155,10 +158,7 @@ class Prune(Pass):
         if self.count is not None:
             return Selection(reasons, self.count, "least worthy first")
         if evidence:
-            reasons = {choice: reasons[choice] for choice in useless(evidence)}
-            if not reasons:
-                return Selection({}, 0, "no candidate can safely go; a count prunes all the same")
-            return Selection(reasons, None, "those that the evidence shows to be useless")
+            return _by_evidence(evidence)
         if total == 1:
             return Selection({}, 0, "a sole candidate goes only if a count is given")
         return Selection(reasons, math.ceil(total / 10), "a tenth, unless a count is given")
@@ -196,6 +196,12 @@ class Prune(Pass):
         return GrammarError(Diagnostic(f"nothing to prune: {cause}", remedy, code="no-candidates"))
 
 
+def _by_evidence(evidence: Mapping[Choice, Evidence]) -> Selection:
+    reasons = {choice: str(evidence[choice]) for choice in useless(evidence)}
+    doubts = {c: found.doubt for c, found in evidence.items() if found.doubt and c not in reasons}
+    return Selection(reasons, None, "all that the evidence shows to be useless", doubts)
+
+
 def carry_out(
     selection: Selection,
     worth: Mapping[Choice, float],
@@ -226,9 +232,10 @@ def carry_out(
         tuple(removed),
         tuple(skipped),
         orphans,
-        worth,
+        dict(worth),
         len(removed) if selection.wanted is None else selection.wanted,
-        selection.policy if removed or selection.wanted is not None else "none can safely go",
+        selection.policy if removed or selection.wanted is not None else _NONE_CAN_GO,
+        selection.doubts,
     )
 
 

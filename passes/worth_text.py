@@ -8,6 +8,7 @@ from grammarkit.grammar.report import Line, Style, clipped, counted
 from grammarkit.grammar.roles import Role, roles
 from grammarkit.passes.naming import variable_names
 from grammarkit.passes.prune import Plan
+from grammarkit.ranking import evidence
 from grammarkit.ranking.ranks import Ranks
 
 type Remarks = Mapping[Choice, tuple[str, Style]]
@@ -21,18 +22,19 @@ _HEADINGS: frozendict[Role, str] = frozendict(
     }
 )
 _SCHEMES = frozendict(
-    evidence="how much worse the best models get without it",
+    evidence="how much worse the best models get without it (0.01 is 1%)",
     fpr="use by the fitter individuals (fpr)",
     nfr="frequency of use (nfr)",
 )
 _EIGHTHS = " ▏▎▍▌▋▊▉"
 _BAR, _LABEL, _MOST_ROWS = 20, 36, 24
+_CLEAR_WORTH = 0.1
 
 
 def ranks_lines(grammar: Grammar, ranks: Ranks) -> Iterator[Line]:
     """Each class on a scale of its own. A rule's only production is no choice, and is left out."""
     worth, classes = ranks.match(grammar), roles(grammar)
-    yield _title(ranks)
+    yield from _title(ranks)
     for role, heading in _HEADINGS.items():
         rows = {
             choice: worth[choice]
@@ -48,10 +50,11 @@ def ranks_lines(grammar: Grammar, ranks: Ranks) -> Iterator[Line]:
 def plan_lines(grammar: Grammar, ranks: Ranks, plan: Plan) -> Iterator[Line]:
     """The candidates, best first, with what became of the worst."""
     remarks: dict[Choice, tuple[str, Style]] = {
+        **{choice: (f"stays: {reason}", None) for choice, reason in plan.doubts.items()},
         **{d.choice: (f"pruned: {d.reason}", "red") for d in plan.removed},
         **{d.choice: (f"stays: {d.reason}", "yellow") for d in plan.skipped},
     }
-    yield _title(ranks)
+    yield from _title(ranks)
     yield from _table(grammar, ranks, list(reversed(plan.worth)), plan.worth, remarks)
     summary = f"Pruned {len(plan.removed):,} of {counted(len(plan.worth), 'candidate')}"
     yield []
@@ -60,12 +63,12 @@ def plan_lines(grammar: Grammar, ranks: Ranks, plan: Plan) -> Iterator[Line]:
         yield [(f"Rules left unused went too: {clipped(', '.join(plan.orphans), 200)}", None)]
 
 
-def _title(ranks: Ranks) -> Line:
+def _title(ranks: Ranks) -> Iterator[Line]:
     runs = max((len(values) for rule in ranks.runs.values() for values in rule.values()), default=0)
     scheme = _SCHEMES.get(ranks.scheme or "", ranks.scheme)
-    details = [f": {clipped(scheme, 60)}"] if scheme else []
-    details += [f"; mean ± standard error of {runs:,} runs"] * (runs > 1)
-    return [("Worth", "bold"), ("".join(details), None)]
+    yield [("Worth", "bold"), (f": {clipped(scheme, 60)}" if scheme else "", None)]
+    if runs > 1:
+        yield [(f"Mean ± standard error of {runs:,} runs", "dim")]
 
 
 def _table(
@@ -80,8 +83,13 @@ def _table(
     labels = _labels(grammar, ranks, shown)
     largest = max(abs(worth[choice]) for choice in order)
     decimals = min(max(2 - math.floor(math.log10(largest or 1)), 0), 8)
+    if ranks.scheme == evidence.SCHEME:
+        # These worths have a scale, on which the best of a useless lot earns no long bar.
+        largest, decimals = max(largest, _CLEAR_WORTH), 3
     numbers = [f"{worth[c]:,.{decimals}f}" if largest < 1e9 else f"{worth[c]:.3g}" for c in shown]
     errors = [_standard_error(ranks, choice, decimals) for choice in shown]
+    bars = {choice: _bar(worth[choice] / largest if largest else 0) for choice in shown}
+    room = max((len(bars[choice]) for choice in shown if choice in remarks), default=0)
     widths = [max(map(len, column)) for column in (labels, numbers, errors)]
     for place, (choice, label, number, error) in enumerate(
         zip(shown, labels, numbers, errors, strict=True)
@@ -89,11 +97,10 @@ def _table(
         if hidden and place == _MOST_ROWS // 2:
             yield [(f"  ... {hidden:,} more", "dim")]
         remark, style = remarks.get(choice, ("", None))
-        bar = _bar(worth[choice] / largest if largest else 0)
         yield [
             (f"  {label:<{widths[0]}}  {number:>{widths[1]}}", style),
             (f"{error:<{widths[2]}}  ", "dim"),
-            (f"{bar:<{_BAR}}  {remark}".rstrip(), style or "cyan"),
+            (f"{bars[choice]:<{room}}  {remark}".rstrip(), style or "cyan"),
         ]
 
 

@@ -35,7 +35,7 @@ class Engine:
         self.genetics = Genetics.of(grammar, settings)
         self.scorer = Scorer(objective, settings.population_size, settings.generations + 1)
         self.population = self.best = Population.empty(self.genetics, blank(0))
-        self.best_loss = math.inf
+        self.best_loss = self.first_loss = math.inf
         self.generation = 0
         self._tallies = np.zeros(len(self.genetics.numbers) + 1)
         self.worth = self._tallies[:-1]
@@ -59,6 +59,7 @@ class Engine:
         self.generation = 0
         self.score(first)
         self.adopt(first)
+        self.first_loss = float(self.population.loss[0])
 
     def step(self) -> None:
         settings, parents = self.settings, self.population
@@ -89,10 +90,12 @@ class Engine:
             self._remember_best(survivors(population)[0])
             raise
 
-    def under(self, smaller: Grammar, *, mend: bool) -> tuple[Population, NDArray[np.bool_]]:
-        """The population as a pruning would leave it, unsorted, and who was hit and scored anew."""
+    def under(
+        self, smaller: Grammar, population: Population, *, mend: bool
+    ) -> tuple[Population, NDArray[np.bool_]]:
+        """A population as a pruning would leave it, unsorted, and who was hit and scored anew."""
         genetics = self.genetics.pruned(smaller)
-        moved, hit = carry_over(self.population, genetics, self.chance, mend=mend)
+        moved, hit = carry_over(population, genetics, self.chance, mend=mend)
         changed = moved.having(moved.individuals[hit])
         self.score(changed)
         moved.individuals[hit] = changed.individuals

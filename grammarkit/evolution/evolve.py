@@ -45,6 +45,7 @@ def evolve(
     checkpoint: PathLike | None = None,
     resume: bool = False,
     stages_only: bool = False,
+    knock_outs: bool = False,
     **settings: Any,
 ) -> Result:
     """Search the grammar's sentences for the lowest `fitness(phenotype)`, or the highest.
@@ -54,7 +55,8 @@ def evolve(
     number for each. A `noisy` one is asked again each time that a phenotype is bred. `seeds` are
     phenotypes to begin with. `callback` sees each generation's line of history, and stops the run
     by returning true. Ctrl-C returns the best so far. With `stages_only`, the run ends once static
-    pruning has tuned the grammar. Other keywords are fields of `Settings`, such as
+    pruning has tuned the grammar. With `knock_outs`, its `ranks` are evidence, which takes some
+    hundred more evaluations. Other keywords are fields of `Settings`, such as
     `population_size`, `generations`, `target` and `max_time`.
     """
     grammar = as_grammar(grammar)
@@ -110,6 +112,7 @@ def evolve(
             callback=report,
             interruptible=True,
             stages_only=stages_only,
+            knock_outs=knock_outs,
         )
     except NothingValid as error:
         if on_error == "invalid":

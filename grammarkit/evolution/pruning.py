@@ -1,19 +1,27 @@
 """What dynamic and static pruning share."""
 
 import logging
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from grammarkit.errors import Diagnostic, GrammarError
-from grammarkit.evolution.recommenders import Recommender, Situation, find_recommender, plan_pruning
-from grammarkit.evolution.settings import require_option
+from grammarkit.evolution.recommenders import (
+    ByEvidence,
+    Recommender,
+    Situation,
+    find_recommender,
+    plan_pruning,
+)
+from grammarkit.evolution.result import Event
+from grammarkit.evolution.settings import Settings, require_option
 from grammarkit.grammar.ir import Choice, Grammar
 from grammarkit.passes.naming import find_productions
 from grammarkit.passes.prune import CLASSES, Only, Plan, candidates
 
 if TYPE_CHECKING:
     from grammarkit.evolution.engine import Engine
+    from grammarkit.evolution.population import Population
 
 _log = logging.getLogger("grammarkit")
 
@@ -25,18 +33,27 @@ type Loop = Callable[[int], Iterator[None]]
 class Pruning:
     """`only` is the class of production that may go, and `keep` names some that may not.
 
-    With no class given, functions may go, or anything if the grammar has no functions.
+    With no class given, functions may go, or anything if the grammar has no functions. With no
+    `recommender`, it is the papers' "worth" in a preset, and otherwise "evidence".
     """
 
-    recommender: str | Recommender = "worth"
+    recommender: str | Recommender | None = None
     only: Only | None = None
     keep: Iterable[Choice | str] = ()
 
     def __post_init__(self) -> None:
-        find_recommender(self.recommender)
+        if self.recommender is not None:
+            find_recommender(self.recommender)
         require_option("only", self.only or "functions", tuple(CLASSES))
         keep = [self.keep] if isinstance(self.keep, str | Choice) else self.keep
         object.__setattr__(self, "keep", tuple(keep))
+
+    def recommender_under(self, settings: Settings) -> Recommender:
+        default = "evidence" if settings.careful_pruning else "worth"
+        return find_recommender(self.recommender or default)
+
+    def goes_by_evidence(self, settings: Settings) -> bool:
+        return isinstance(self.recommender_under(settings), ByEvidence)
 
     def candidates(self, grammar: Grammar) -> list[Choice]:
         """What may go from the grammar that a run begins with. There must be something."""
@@ -56,18 +73,27 @@ class Pruning:
             )
         return found
 
+    def _not_to_repeat(self, engine: Engine) -> Iterable[Event]:
+        return engine.events
+
     def propose(
-        self, engine: Engine, eligible: Iterable[Choice], worth: Mapping[Choice, float], count: int
+        self,
+        engine: Engine,
+        eligible: Iterable[Choice],
+        worth: Mapping[Choice, float],
+        count: int,
+        populations: Sequence[Population] = (),
     ) -> Plan | None:
-        """The next pruning, if there is one. A production that was tried is not tried again."""
-        tried = {*event.productions for event in engine.events}
+        """The next pruning, if there is one."""
+        tried = {*event.productions for event in self._not_to_repeat(engine)}
         present = set(engine.genetics.flat.choices)
         offered = tuple(choice for choice in eligible if choice in present and choice not in tried)
         if not offered:
             return None
-        advice = find_recommender(self.recommender)(Situation(offered, worth, engine))
-        allowed = set(offered)
-        order = [choice for choice in advice if choice in allowed]
+        recommend = self.recommender_under(engine.settings)
+        advice = recommend(Situation(offered, worth, engine, populations))
+        allowed, told = set(offered), advice if isinstance(advice, Mapping) else worth
+        order = {choice: told[choice] for choice in advice if choice in allowed}
         kept = find_productions(engine.grammar, self.keep) if self.keep else ()
         plan = plan_pruning(engine.grammar, order, count, kept) if order else None
         return plan if plan and plan.removed else None

@@ -1,27 +1,34 @@
 """Which productions to prune. A recommender is any function from a `Situation` to productions."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from grammarkit.errors import SettingsError
 from grammarkit.grammar.ir import Choice, Grammar
 from grammarkit.passes.prune import Plan, Selection, carry_out
+from grammarkit.ranking.evidence import spared
+lazy from grammarkit.evolution.knockout import worth_in_population
 
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
     from grammarkit.evolution.engine import Engine
+    from grammarkit.evolution.population import Population
 
 
 @dataclass(frozen=True)
 class Situation:
-    """What a recommender may look at. `engine` has the `population`, `objective` and `chance`."""
+    """What a recommender may look at. `engine` has the `population`, `objective` and `chance`.
+
+    `worth` is by frequency. `populations` has the last of each run in a static stage.
+    """
 
     candidates: tuple[Choice, ...]
     worth: Mapping[Choice, float]
     engine: Engine
+    populations: Sequence[Population] = ()
 
     @property
     def grammar(self) -> Grammar:
@@ -32,14 +39,43 @@ class Situation:
 
         The order is that of `engine.population`, which stays as it is.
         """
-        plan = plan_pruning(self.grammar, choices, len(choices))
+        plan = plan_pruning(self.grammar, dict.fromkeys(choices, 0.0), len(choices))
         if len(plan.removed) < len(choices):
             return None
-        return self.engine.under(plan.grammar, mend=True)[0].loss
+        return self.engine.under(plan.grammar, self.engine.population, mend=True)[0].loss
 
 
-# The candidates that may go, the first to go first. An empty answer prunes nothing.
-type Recommender = Callable[[Situation], Sequence[Choice]]
+# The candidates that may go, the first to go first. An empty answer prunes nothing. A mapping also
+# gives the worth of each, for the record.
+type Recommender = Callable[[Situation], Sequence[Choice] | Mapping[Choice, float]]
+
+
+@dataclass(frozen=True)
+class ByEvidence:
+    """Those that the best individuals can do without.
+
+    A young population has yet to find all that it needs. So where there is a `study`, which gives
+    the worths in several runs of a better search, only what that finds useless may go.
+    """
+
+    study: Callable[[], Sequence[Mapping[Choice, float]] | None] | None = None
+
+    def __call__(self, situation: Situation) -> dict[Choice, float]:
+        runs = self.study() if self.study else None
+        if not runs:
+            return self._spared(situation, situation.candidates)
+        useless = spared(situation.candidates, runs)
+        if situation.populations:  # the next stage starts afresh, so they have nothing to lose
+            return useless
+        unused = self._spared(situation, list(useless))
+        return {choice: worth for choice, worth in useless.items() if choice in unused}
+
+    def _spared(self, situation: Situation, candidates: Sequence[Choice]) -> dict[Choice, float]:
+        runs = [
+            worth_in_population(situation.engine, population, candidates, situation.worth)
+            for population in situation.populations or [situation.engine.population]
+        ]
+        return spared(candidates, runs)
 
 
 def lowest_worth(situation: Situation) -> list[Choice]:
@@ -54,7 +90,9 @@ def at_random(situation: Situation) -> list[Choice]:
     return [situation.candidates[index] for index in order]
 
 
-RECOMMENDERS: frozendict[str, Recommender] = frozendict(worth=lowest_worth, random=at_random)
+RECOMMENDERS: frozendict[str, Recommender] = frozendict(
+    evidence=ByEvidence(), worth=lowest_worth, random=at_random
+)
 
 
 def find_recommender(recommender: str | Recommender) -> Recommender:
@@ -68,9 +106,8 @@ def find_recommender(recommender: str | Recommender) -> Recommender:
 
 
 def plan_pruning(
-    grammar: Grammar, order: Iterable[Choice], count: int, kept: Collection[Choice] = ()
+    grammar: Grammar, worth: Mapping[Choice, float], count: int, kept: Collection[Choice] = ()
 ) -> Plan:
     """Prune the first `count` of these that can go."""
-    places = {choice: float(place) for place, choice in enumerate(order)}
-    selection = Selection(dict.fromkeys(places, "recommended"), count, "in the order recommended")
-    return carry_out(selection, places, grammar, grammar, kept)
+    selection = Selection(dict.fromkeys(worth, "recommended"), count, "in the order recommended")
+    return carry_out(selection, worth, grammar, grammar, kept)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from grammarkit.evolution.settings import Settings
 from grammarkit.grammar.ir import Choice, Grammar
+from grammarkit.ranking.evidence import SCHEME
 from grammarkit.ranking.ranks import Ranks
 
 if TYPE_CHECKING:
@@ -102,17 +103,20 @@ class Result:
     settings: Settings
     seed: int
     worth: frozendict[Choice, float]  # the run worth of each production that the run began with
+    evidence: frozendict[Choice, float]  # their worth by knock-outs, if the run ended with those
 
     @cached_property
     def ranks(self) -> Ranks:
-        method: dict[str, Any] = asdict(self.settings.ranking) | {
+        worth = self.evidence or self.worth
+        ranking = {"scheme": SCHEME} if self.evidence else asdict(self.settings.ranking)
+        method: dict[str, Any] = ranking | {
             "population_size": self.settings.population_size,
             "generations": self.history[-1].generation if self.history else 0,
             "seed": self.seed,
         }
         return Ranks.from_runs(
-            list(self.worth),
-            [list(self.worth.values())],
+            list(worth),
+            [list(worth.values())],
             scheme=method.pop("scheme"),
             params=self.grammar.params,
             method=method,

@@ -15,7 +15,8 @@ from grammarkit.evolution.settings import Settings, require_range
 from grammarkit.evolution.static import StaticPruning
 from grammarkit.genome.decode import decode
 from grammarkit.genome.larm import larm
-from grammarkit.grammar.ir import Grammar
+from grammarkit.grammar.ir import Choice, Grammar
+lazy from grammarkit.evolution.knockout import worth_in_population
 lazy from grammarkit.genome.encode import encode
 
 type Policy = DynamicPruning | StaticPruning | None
@@ -56,11 +57,12 @@ def run(
     callback: Callable[[Generation], object] | None = None,
     interruptible: bool = False,
     stages_only: bool = False,
+    knock_outs: bool = False,
 ) -> Result:
     """Evolve. `seeds` are phenotypes to begin with, and a true answer from `callback` stops it.
 
     If it is `interruptible`, Ctrl-C ends the run like any other stop. With `stages_only`, it ends
-    once static pruning has tuned the grammar.
+    once static pruning has tuned the grammar. With `knock_outs`, it ends by gathering evidence.
     """
     began = time.perf_counter()
     require_range("seed", seed, 0, math.inf, whole=True)
@@ -68,11 +70,15 @@ def run(
     watch = _Watch(engine, pruning, stages_only, progress, callback)
     stopped: Stop = "generations"
     generations = _generations(engine, pruning, _seed_genomes(engine, seeds), stages_only)
+    evidence: dict[Choice, float] = {}
     try:
         for stage in generations:
             if reason := watch.reason_to_stop(engine.record(stage)):
                 stopped = reason
                 break
+        if knock_outs:
+            usage = engine.worth_by_choice(engine.worth)
+            evidence = worth_in_population(engine, engine.population, usage, usage)
     except CutShort as stop:
         stopped = stop.reason
     except KeyboardInterrupt:
@@ -86,7 +92,7 @@ def run(
     if stopped == "interrupt" and not (interruptible and len(engine.best)):
         raise KeyboardInterrupt
     engine.seconds.total = time.perf_counter() - began
-    return _result(engine, stopped, seed)
+    return _result(engine, stopped, seed, evidence)
 
 
 def _generations(
@@ -102,7 +108,7 @@ def _generations(
             return
         generations -= sum(stage.generations for stage in engine.stages)
     for _ in loop(generations):
-        if isinstance(pruning, DynamicPruning) and engine.generation in pruning.generations:
+        if isinstance(pruning, DynamicPruning) and pruning.is_due(engine):
             pruning.prune(engine, eligible)
         yield None
 
@@ -172,7 +178,7 @@ class _Watch:
         return "max_time" if time.monotonic() >= self.deadline else None
 
 
-def _result(engine: Engine, stopped: Stop, seed: int) -> Result:
+def _result(engine: Engine, stopped: Stop, seed: int, evidence: dict[Choice, float]) -> Result:
     best, settings = engine.best, engine.settings
     phenotype = best.phenotype(0) if len(best) else None
     if phenotype is None:
@@ -201,6 +207,7 @@ def _result(engine: Engine, stopped: Stop, seed: int) -> Result:
         settings=settings,
         seed=seed,
         worth=engine.worth_by_choice(engine.worth),
+        evidence=frozendict(evidence),
     )
 
 

@@ -3,7 +3,7 @@
 import math
 import time
 import warnings
-from collections.abc import Generator, Iterator, Mapping
+from collections.abc import Generator, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
@@ -23,7 +23,7 @@ STRATEGIES = ("feedback", "blind")
 class _Snapshot(NamedTuple):
     """What led to a pruning, and what a revert goes back to."""
 
-    population: Population
+    populations: Sequence[Population]  # the last of each run
     stage: Stage
     worth: Mapping[Choice, float]
 
@@ -70,44 +70,45 @@ class StaticPruning(Pruning):
         try:
             # A stage that checks no pruning is of use only if it may lead to one.
             while left >= length * (1 + (checked and not pending)):
-                stage, worth = yield from self._stage(engine, loop, length)
+                latest = yield from self._stage(engine, loop, length)
                 left -= length
-                stands = not pending or self._judge(engine, stack[-1].stage, stage)
-                engine.stages.append(stage)
+                stands = not pending or self._judge(engine, stack[-1].stage, latest.stage)
+                engine.stages.append(latest.stage)
                 pending = False
                 if not stands:
-                    population, stage, worth = stack.pop()
-                    engine.adopt(population)
+                    latest = stack.pop()
+                    engine.adopt(latest.populations[-1])
                     if not checked or (length < longer and left >= 2 * longer):
                         length = longer
                         continue
                     # Longer stages are of no use now, so the next candidates get their turn.
                 if left >= length or not checked:
-                    stack.append(_Snapshot(engine.population, stage, worth))
-                    pending = self._prune(engine, eligible, worth)
+                    stack.append(latest)
+                    pending = self._prune(engine, eligible, latest)
                 if not pending:
                     break
         finally:
             if pending and checked:
-                engine.adopt(stack.pop().population)
+                engine.adopt(stack.pop().populations[-1])
                 _settle(engine, None, False, "the run stopped before a stage had checked it")
 
-    def _stage(
-        self, engine: Engine, loop: Loop, length: int
-    ) -> Generator[int, None, tuple[Stage, Mapping[Choice, float]]]:
+    def _stage(self, engine: Engine, loop: Loop, length: int) -> Generator[int, None, _Snapshot]:
         """The best loss and the run worth are both means over the runs."""
-        before, bests = engine.worth.copy(), []
+        before, bests, populations = engine.worth.copy(), [], []
         for _ in range(self.runs):
             best = math.inf
             for _ in loop(length):
                 best = min(best, float(engine.population.loss[0]))
                 yield len(engine.stages)
             bests.append(best)
+            populations.append(engine.population)
         mean = sum(best / self.runs for best in bests)
         scatter = math.dist(bests, [mean] * self.runs) if mean < math.inf else 0.0
         error = scatter / math.sqrt(self.runs * max(self.runs - 1, 1))
         stage = Stage(length, self.runs, len(engine.genetics.flat.choices), mean, error)
-        return stage, engine.worth_by_choice((engine.worth - before) / self.runs)
+        return _Snapshot(
+            populations, stage, engine.worth_by_choice((engine.worth - before) / self.runs)
+        )
 
     def _judge(self, engine: Engine, before: Stage, stage: Stage) -> bool:
         """Whether the last pruning stands, now that a stage has run without its productions."""
@@ -125,10 +126,11 @@ class StaticPruning(Pruning):
         _settle(engine, change, kept, reason)
         return kept
 
-    def _prune(self, engine: Engine, eligible: list[Choice], worth: Mapping[Choice, float]) -> bool:
+    def _prune(self, engine: Engine, eligible: list[Choice], latest: _Snapshot) -> bool:
         began = time.perf_counter()
         present = set(engine.genetics.flat.choices).intersection(eligible)
-        plan = self.propose(engine, eligible, worth, math.ceil(round(self.share * len(present), 9)))
+        count = math.ceil(round(self.share * len(present), 9))
+        plan = self.propose(engine, eligible, latest.worth, count, latest.populations)
         if plan:
             engine.genetics = engine.genetics.pruned(plan.grammar)
         seconds = time.perf_counter() - began
@@ -136,7 +138,8 @@ class StaticPruning(Pruning):
         if plan:
             gone = tuple(decision.choice for decision in plan.removed)
             spent = sum(stage.generations for stage in engine.stages)
-            event = Event(spent, gone, tuple(worth[c] for c in gone), 0, None, True, "", seconds)
+            worths = tuple(decision.worth for decision in plan.removed)
+            event = Event(spent, gone, worths, 0, None, True, "", seconds)
             engine.events.append(event)
             engine.stages[-1] = engine.stages[-1]._replace(pruning=event)
         return plan is not None

@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple, Self
 
 SCHEME = "evidence"
-RUNS, FEWEST_RUNS = 8, 3
+RUNS, FEWEST_RUNS, MOST_RUNS = 8, 3, 10_000
 # A worth up to this only orders the productions that no best model needs.
 HINT = 1e-4
 TOLERANCE = 0.01
@@ -36,11 +36,23 @@ class Evidence(NamedTuple):
     def at_most(self) -> float:
         return self.mean + _STANDARD_ERRORS * self.standard_error
 
+    @property
+    def doubt(self) -> str | None:
+        """Why a production of little worth may yet be of use."""
+        if self.mean > TOLERANCE:
+            return None
+        if self.at_most <= TOLERANCE:
+            return "small worths add up"
+        return f"it may be worth {self._bound}"
+
+    @property
+    def _bound(self) -> str:
+        return f"{math.ceil(self.at_most * 1000) / 1000:.1%}"
+
     def __str__(self) -> str:
         if not self.needed_in:
             return f"none of {self.runs} runs needed it"
-        loss = math.ceil(self.at_most * 1000) / 1000
-        return f"helped in {self.needed_in} of {self.runs} runs, by at most {loss:.1%} on average"
+        return f"helped {self.needed_in} of {self.runs} runs; worth at most {self._bound}"
 
 
 def useless[K](evidence: Mapping[K, Evidence]) -> list[K]:
@@ -56,3 +68,9 @@ def useless[K](evidence: Mapping[K, Evidence]) -> list[K]:
             found.append(key)
             total += loss
     return found
+
+
+def spared[K](candidates: Sequence[K], runs: Sequence[Mapping[K, float]]) -> dict[K, float]:
+    """The useless candidates with their worths, least first. Of equals, the later goes first."""
+    evidence = {key: Evidence.of([run[key] for run in runs]) for key in reversed(candidates)}
+    return {key: evidence[key].mean for key in useless(evidence)}

@@ -31,7 +31,7 @@ def knock_outs[M](
     *,
     slack: float,
     lateness: Mapping[int, float],
-) -> Counter[int]:
+) -> dict[int, float]:
     """The worth of the productions in `lateness`, which are tried in that order.
 
     One that the model can do without stays out while the others are tried, so the last of several
@@ -50,7 +50,7 @@ def knock_outs[M](
     for production, stand_ins in reversed(replaced):
         shared = min((worth.get(each, 0.0) for each in stand_ins), default=0.0)
         worth[production] = max(worth[production], _REPLACED_SHARE * shared)
-    return Counter({p: w if p in best.uses else w * _STAND_IN_SHARE for p, w in worth.items()})
+    return {p: w if p in best.uses else w * _STAND_IN_SHARE for p, w in worth.items()}
 
 
 def with_hints(worth: Mapping[int, float], usage: Sequence[float]) -> list[float]:

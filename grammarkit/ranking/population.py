@@ -3,7 +3,7 @@
 import logging
 import os
 from collections.abc import Iterable, Mapping
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -15,10 +15,12 @@ from grammarkit.genome.encode import parse_sentence
 from grammarkit.genome.mapper import OUT_OF_CODONS
 from grammarkit.genome.tables import CodonPolicy
 from grammarkit.grammar.ir import Grammar
+from grammarkit.ranking import evidence
 from grammarkit.ranking.frequency import Derivations, FrequencyRanking
 from grammarkit.ranking.population_derivations import Derived, derive_rows
 from grammarkit.ranking.population_files import read_population
 from grammarkit.ranking.ranks import Ranks
+from grammarkit.ranking.survivors import worth_among
 
 type Direction = Literal["lower", "higher"]
 
@@ -40,11 +42,12 @@ def rank_population(
 ) -> Ranks:
     """Rank from tables of individuals or PonyGE2 results folders. `method` has the row counts.
 
-    Lower fitness is `better`, unless it plainly rises from the first generation to the last.
+    Lower fitness is `better`, unless it plainly rises from the first generation to the last. The
+    scheme is "evidence", unless a `ranking` by frequency is given.
     """
     if better not in (None, "lower", "higher"):
         raise SettingsError(f"better must be 'lower' or 'higher', got {better!r}")
-    ranking = ranking or FrequencyRanking()
+    counting = ranking or FrequencyRanking()
     paths = [sources] if isinstance(sources, str | os.PathLike) else list(sources)
     population = read_population(paths, columns, **reading)
     is_valid = population["fitness"].notna().to_numpy()
@@ -55,45 +58,82 @@ def rank_population(
     counts = _counts(population, valid, derived)
     better = better or _direction(valid)
 
-    # Invalid individuals have no productions, but they are part of their generation.
-    begin, length, keys = (np.zeros(len(population), np.int64) for _ in range(3))
-    begin[is_valid], length[is_valid] = derived.batch.begin, derived.batch.length.clip(0)
-    keys[is_valid] = derived.keys + 1
-    loss = population["fitness"].to_numpy() * (1 if better == "lower" else -1)
-    loss[~is_valid] = np.inf
+    everyone = _Individuals.of(population, derived, is_valid, better)
     runs = np.zeros((population["run"].max() + 1, len(derived.flat.choices)))
     run_of = population["run"].to_numpy()
     generations = population.groupby(["run", "generation"], dropna=False).indices
     for members in map(np.asarray, generations.values()):
-        rows = members[(length[members] > 0) | ~is_valid[members]]
+        rows = members[(everyone.length[members] > 0) | ~is_valid[members]]
         if len(rows):
-            derivations = _gathered(derived.batch.productions, begin[rows], length[rows])
-            worth = ranking.generation_worth(derived.flat, derivations, loss[rows], keys[rows])
-            runs[run_of[rows[0]]] += worth
+            runs[run_of[rows[0]]] += everyone.frequency(rows, counting)
+    if ranking is None:
+        for members in map(np.asarray, population.groupby("run").indices.values()):
+            run = run_of[members[0]]
+            runs[run] = everyone.evidence(members, runs[run].tolist())
+    subset = {"subset": counting.subset} if ranking else {}
     method = {
         "population": [str(path) for path in paths],
         "from": derived.evidence,
         "codons": derived.flat.codons,
         "better": better,
-        "subset": ranking.subset,
-        **({"top_share": ranking.top_share} if ranking.subset == "top" else {}),
+        **subset,
+        **({"top_share": counting.top_share} if subset.get("subset") == "top" else {}),
         "runs": len(runs),
         **counts,
     }
     return Ranks.from_runs(
         derived.flat.choices,
         runs.tolist(),
-        scheme=ranking.scheme,
+        scheme=ranking.scheme if ranking else evidence.SCHEME,
         params=grammar.params,
         method=method,
     )
 
 
-def _gathered(productions: Array, begin: Array, length: Array) -> Derivations:
-    """Only these derivations, so that the cost of a generation follows its own size."""
-    packed = length.cumsum() - length
-    places = np.arange(length.sum()) + np.repeat(begin - packed, length)
-    return Derivations(productions[places], packed, length)
+class _Individuals(NamedTuple):
+    """All rows. Invalid ones have no productions, but they are part of their generation."""
+
+    derived: Derived
+    begin: Array
+    length: Array
+    keys: Array
+    loss: Array
+    generation: Array
+
+    @classmethod
+    def of(cls, table: pd.DataFrame, derived: Derived, is_valid: Array, better: Direction) -> Self:
+        begin, length, keys = (np.zeros(len(table), np.int64) for _ in range(3))
+        begin[is_valid], length[is_valid] = derived.batch.begin, derived.batch.length.clip(0)
+        keys[is_valid] = derived.keys + 1
+        loss = table["fitness"].to_numpy() * (1 if better == "lower" else -1)
+        loss[~is_valid] = np.inf
+        generation = pd.to_numeric(table["generation"], errors="coerce").fillna(0).to_numpy()
+        return cls(derived, begin, length, keys, loss, generation)
+
+    def frequency(self, rows: Array, ranking: FrequencyRanking) -> Array:
+        flat, derivations = self.derived.flat, self._gathered(rows)
+        return ranking.generation_worth(flat, derivations, self.loss[rows], self.keys[rows])
+
+    def evidence(self, run: Array, usage: list[float]) -> list[float]:
+        rows = run[(self.length[run] > 0) & np.isfinite(self.loss[run])]
+        if not len(rows):
+            return usage
+        rows = rows[np.lexsort((self.length[rows], self.loss[rows]))]
+        first_loss = self.loss[rows[self.generation[rows].argmin()]]
+        if first_loss == self.loss[rows[0]]:
+            # With no progress to see, the population's own spread sets the scale.
+            first_loss = self.loss[rows[len(rows) // 2]]
+        rows = rows[np.sort(np.unique(self.keys[rows], return_index=True)[1])]
+        steps, _, length = self._gathered(rows)
+        choices = np.take(self.derived.flat.tables.production_choice, steps)
+        return worth_among(choices, length, self.loss[rows], float(first_loss), usage)
+
+    def _gathered(self, rows: Array) -> Derivations:
+        """Only these derivations, so that the cost of a generation follows its own size."""
+        length = self.length[rows]
+        packed = length.cumsum() - length
+        places = np.arange(length.sum()) + np.repeat(self.begin[rows] - packed, length)
+        return Derivations(self.derived.batch.productions[places], packed, length)
 
 
 def _counts(population: pd.DataFrame, valid: pd.DataFrame, derived: Derived) -> dict[str, int]:

@@ -66,9 +66,23 @@ class Ranks:
             # The mapper's rules for codon values have no brackets, and are not in the grammar.
             if rule.startswith("<"):
                 text = str(production)
-                worth.setdefault(rule, {})[text] = math.fsum(v / len(values) for v in values)
+                worth.setdefault(rule, {})[text] = _mean(values)
                 per_run.setdefault(rule, {})[text] = values
         return cls(worth, scheme, per_run, params, method)
+
+    @classmethod
+    def pooled(cls, parts: Sequence[Ranks], **method: Any) -> Self:
+        """The runs of several rankings of one grammar by one scheme, taken together."""
+        kinds = {(p.scheme, frozendict({r: frozenset(p.runs[r]) for r in p.runs})) for p in parts}
+        if len(kinds) != 1 or not parts[0].runs:
+            raise RanksError("only ranks with runs, of one grammar and one scheme, can be pooled")
+        first = parts[0]
+        runs = {
+            rule: {text: [*part.runs[rule][text] for part in parts] for text in entries}
+            for rule, entries in first.runs.items()
+        }
+        worth = {rule: {text: _mean(each[text]) for text in each} for rule, each in runs.items()}
+        return cls(worth, first.scheme, runs, first.params, {**first.method, **method})
 
     @classmethod
     def load(cls, path: PathLike) -> Self:
@@ -165,6 +179,10 @@ class Ranks:
                 stacklevel=3,
             )
         return {choice: key for key, choice in matched.items()}
+
+
+def _mean(values: Sequence[float]) -> float:
+    return math.fsum(value / len(values) for value in values)
 
 
 def _without_conflicts(pairs: Iterable[tuple[str, Any]]) -> dict[str, Any]:

@@ -3,18 +3,23 @@
 import logging
 import math
 from collections.abc import Callable
+from dataclasses import replace
+from functools import cache, partial
 
 import numpy as np
 
 from grammarkit.errors import EvolutionError, SettingsError
+from grammarkit.evolution.recommenders import ByEvidence
 from grammarkit.evolution.result import Result
 from grammarkit.evolution.run import find_policy, run
 from grammarkit.grammar.ir import Grammar
+from grammarkit.ranking.evidence import RUNS
 from grammarkit.regression.metrics import CLASS_METRICS, error_of
 from grammarkit.regression.objective import FormulaObjective, Found, Scoring
 from grammarkit.regression.options import SearchOptions
 from grammarkit.regression.outcome import Candidate, Outcome, pareto_front
 from grammarkit.regression.task import Task
+lazy from grammarkit.regression.evidence.study import worth_by_terms
 
 _log = logging.getLogger("grammarkit")
 # What the Bayesian information criterion charges for a parameter buys this many nodes.
@@ -55,18 +60,25 @@ def evolve_formulas(
     seed: int,
     progress: Callable[[int, int], None] | None = None,
     stages_only: bool = False,
+    knock_outs: bool = False,
 ) -> Result:
     """One run, on a grammar that is bound to the objective's task."""
+    settings, pruning = options.ge_settings(), find_policy(options.pruning, options.preset)
+    regresses = objective.scoring.metric not in CLASS_METRICS
+    if pruning and pruning.goes_by_evidence(settings) and regresses:
+        study = partial(worth_by_terms, objective.task, grammar, RUNS, seed, options.n_jobs, None)
+        pruning = replace(pruning, recommender=ByEvidence(cache(study)))
     try:
         return run(
             grammar,
             objective,
-            options.ge_settings(),
+            settings,
             seed=seed,
-            pruning=find_policy(options.pruning, options.preset),
+            pruning=pruning,
             seeds=[options.start] if options.start else [],
             progress=progress,
             stages_only=stages_only,
+            knock_outs=knock_outs,
         )
     except EvolutionError:
         if reason := objective.why_all_were_refused():

@@ -15,8 +15,8 @@ from grammarkit.files import PathLike
 from grammarkit.grammar.ir import Choice, Grammar
 from grammarkit.ranking import evidence, frequency
 from grammarkit.ranking.ranks import Ranks
+from grammarkit.ranking.runs import Progress, in_turn, run_seeds
 from grammarkit.regression.binding import bind_to
-from grammarkit.regression.evidence.runs import Progress, in_turn
 from grammarkit.regression.options import SearchOptions
 from grammarkit.regression.prepare import prepare
 from grammarkit.regression.task import Task
@@ -51,7 +51,7 @@ def rank(
     """
     require_range("seed", seed, 0, math.inf, whole=True)
     if runs is not None:
-        require_range("runs", runs, 1, 10_000, whole=True)
+        require_range("runs", runs, 1, evidence.MOST_RUNS, whole=True)
     options = replace(SearchOptions.of(**search_options), pruning=None)
     counting = {"subset": subset, "top_share": top_share}
     given: dict[str, Any] = {name: value for name, value in counting.items() if value is not None}
@@ -62,30 +62,38 @@ def rank(
     task, _ = prepare(X, y, sample_weight, functions)
     bound = bind_to(task, grammar)
     if scheme == evidence.SCHEME:
-        return rank_by_evidence(task, bound, options, runs or evidence.RUNS, seed, progress)
+        return _by_evidence(task, bound, options, runs or evidence.RUNS, seed, progress)
     ranking = replace(options.ge_settings().ranking, scheme=scheme, **given)  # type: ignore[arg-type]
     options = options.with_settings(ranking=ranking)
     return _by_frequency(task, bound, options, runs or _FREQUENCY_RUNS, seed, progress)
 
 
-def rank_by_evidence(
+def _by_evidence(
     task: Task, grammar: Grammar, options: SearchOptions, runs: int, seed: int, progress: Progress
 ) -> Ranks:
     """From the term search where that suits the grammar and the options, and else from GE."""
     worths = None
-    if options.suits_terms:
+    has_classes = options.metric is None and len(np.unique(task.target)) == 2
+    if options.suits_terms and not has_classes:
+        for limit in ("max_size", "max_time"):
+            if getattr(options, limit) is not None:
+                raise SettingsError(
+                    f"the ranking's term search has a small budget of its own, and no {limit}; "
+                    "leave it out, or rank by GE by giving generations too"
+                )
         worths = worth_by_terms(task, grammar, runs, seed, options.n_jobs, progress)
     if worths:
         return _ranks(task, grammar, worths, evidence.SCHEME, search="terms", seed=seed)
 
     options = _lasting(options, _EVIDENCE_GENERATIONS)
+    # Settled on all rows, and told once.
+    options = replace(options, metric=objective_for(task, options).scoring.metric)
 
     def worth_in_run(run_seed: int) -> Mapping[Choice, float]:
-        rows = np.random.default_rng(run_seed).permutation(len(task.target))[:_MOST_ROWS]
-        objective = objective_for(task.subset(rows), options)
-        return evolve_formulas(objective, grammar, options, seed=run_seed).worth
+        objective = objective_for(some_rows(task, _MOST_ROWS, run_seed), options)
+        return evolve_formulas(objective, grammar, options, seed=run_seed, knock_outs=True).evidence
 
-    found = in_turn(worth_in_run, _seeds(seed, runs), options.n_jobs, progress)
+    found = in_turn(worth_in_run, run_seeds(seed, runs), options.n_jobs, progress)
     method = _ge_method(options)
     return _ranks(task, grammar, found, evidence.SCHEME, search="ge", **method, seed=seed)
 
@@ -98,19 +106,24 @@ def _by_frequency(
     def worth_in_run(run_seed: int) -> Mapping[Choice, float]:
         return evolve_formulas(objective_for(task, options), grammar, options, seed=run_seed).worth
 
-    worths = in_turn(worth_in_run, _seeds(seed, runs), options.n_jobs, progress)
+    worths = in_turn(worth_in_run, run_seeds(seed, runs), options.n_jobs, progress)
     method = asdict(options.ge_settings().ranking) | _ge_method(options)
     return _ranks(task, grammar, worths, **method, seed=seed)
+
+
+def some_rows(task: Task, most: int, seed: int) -> Task:
+    """Spread over the target's range, ends included, so that no class of two is lost."""
+    count = len(task.target)
+    if count <= most:
+        return task
+    order = np.lexsort((np.random.default_rng(seed).random(count), task.target))
+    return task.subset(order[np.linspace(0, count - 1, most).astype(np.intp)])
 
 
 def _lasting(options: SearchOptions, generations: int) -> SearchOptions:
     """With this many generations, unless the user gave a number."""
     settings = {"generations": generations, **(options.settings or {})}
     return replace(options, search="ge", settings=settings)
-
-
-def _seeds(seed: int, runs: int) -> list[int]:
-    return list(np.random.SeedSequence(seed).generate_state(runs).tolist())
 
 
 def _ge_method(options: SearchOptions) -> dict[str, Any]:

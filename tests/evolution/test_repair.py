@@ -33,7 +33,7 @@ def test_a_population_is_carried_over_as_each_genome_would_be(grammar, changes, 
     for _ in range(data.draw(st.integers(1, 2))):
         before, grammar = engine.population, engine.grammar
         gone, smaller = data.draw(prunings(grammar))
-        after, hit = engine.under(smaller, mend=mend)
+        after, hit = engine.under(smaller, engine.population, mend=mend)
         assert_genomes_give_the_derivations(after)
         for index, genome in enumerate(genomes(before)):
             text = after.phenotype(index)
@@ -69,7 +69,10 @@ def test_a_pruned_node_is_bypassed_swapped_or_regrown(gone, sentence, mended):
     )
     copies = [gk.encode(grammar, sentence)] * 40
     engine = started(grammar, genomes=copies, distinct=False)
-    assert set(phenotypes(engine.under(Remove(gone)(grammar), mend=True)[0])) == mended
+    assert (
+        set(phenotypes(engine.under(Remove(gone)(grammar), engine.population, mend=True)[0]))
+        == mended
+    )
 
 
 def test_the_mended_are_fitter_than_the_remapped():
@@ -77,6 +80,6 @@ def test_the_mended_are_fitter_than_the_remapped():
     engine = started(grammar, multiplexer.fitness, steps=8, population_size=200)
     for gate in ("flip", "drop", "leak", "either"):
         (mended, hit), (remapped, _) = (
-            engine.under(Remove(gate)(grammar), mend=m) for m in (True, False)
+            engine.under(Remove(gate)(grammar), engine.population, mend=m) for m in (True, False)
         )
         assert np.median(mended.loss[hit]) < np.median(remapped.loss[hit])

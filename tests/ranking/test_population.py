@@ -6,7 +6,7 @@ from grammarkit.ranking.population import rank_population
 
 TEXT = "<s> ::= <e>\n<e> ::= <e>+<e> | f(<e>, 1) | x"
 GRAMMAR = gk.parse(TEXT)
-NFR = FrequencyRanking("nfr", "all")
+FPR, NFR = FrequencyRanking(), FrequencyRanking("nfr", "all")
 pytestmark = pytest.mark.filterwarnings("error::grammarkit.errors.Notice")
 
 
@@ -29,7 +29,7 @@ def test_a_population_worked_out_on_paper(rank):
     assert worth(rank(text, ranking=NFR)) == [1 / 3, 1 / 2, 2 / 3 + 1 / 2 + 1]
     ranks = rank(text, ranking=FrequencyRanking("fpr", "all"))
     assert worth(ranks) == [7 / 24, 5 / 16, 7 / 12 + 5 / 16 + 3 / 8]
-    assert worth(rank(text, better="higher")) == [0, 0, 7 / 8]
+    assert worth(rank(text, better="higher", ranking=FPR)) == [0, 0, 7 / 8]
     counts = [ranks.method[name] for name in ("rows", "distinct", "invalid", "skipped")]
     assert counts == [4, 3, 1, 0]
 
@@ -51,7 +51,7 @@ def test_generations_add_up_and_runs_are_averaged(rank):
     ],
 )
 def test_tables_as_people_write_them(rank, text):
-    assert worth(rank(text)) == [0, 3 / 8, 3 / 8]
+    assert worth(rank(text, ranking=FPR)) == [0, 3 / 8, 3 / 8]
 
 
 def test_phenotypes_stay_text(rank):
@@ -112,7 +112,9 @@ def test_faulty_tables(rank, text, words):
 
 
 def test_columns_can_be_named(rank):
-    ranks = rank("code,quality\nx,1\n", columns={"phenotype": "code", "fitness": "Quality"})
+    ranks = rank(
+        "code,quality\nx,1\n", columns={"phenotype": "code", "fitness": "Quality"}, ranking=FPR
+    )
     assert worth(ranks) == [0, 0, 0.5]
 
 

@@ -5,8 +5,8 @@ from functools import partial
 
 from grammarkit.grammar.ir import Choice, Grammar
 from grammarkit.grammar.roles import Role, roles
+from grammarkit.ranking.runs import Progress, in_turn
 from grammarkit.regression.evidence import sums
-from grammarkit.regression.evidence.runs import Progress, in_turn
 from grammarkit.regression.evidence.trial import LARGEST, Trial
 from grammarkit.regression.task import Task
 from grammarkit.regression.terms.sample import Sample
@@ -17,7 +17,7 @@ _SIZES = (14, 22, 30, 40)
 _ROUNDS, _LONE_ROUNDS = 5, 2
 _RESUMED_SHARE = 3
 # Functions are knocked out first, while all that could stand in for them is still there.
-_LATENESS: frozendict[Role, int] = frozendict(function=0, arithmetic=1, leaf=2, structure=3)
+_LATENESS: frozendict[str, int] = frozendict(function=0, arithmetic=1, leaf=2, structure=3)
 
 
 def worth_by_terms(

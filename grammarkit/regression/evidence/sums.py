@@ -40,13 +40,13 @@ def linear_jobs(space: Space, roles: Mapping[Choice, Role]) -> dict[Choice, set[
     for choice, role in roles.items():
         if choice in variables or choice.rule not in reached:
             continue
+        found = {_job(name) for name in operators_in(choice.production)}
+        # `1/<e>` divides, but is a function of its own.
+        is_linear = found and -1 not in found and not (role == "function" and OVER in found)
         if role in ("leaf", "structure") and varying.keys().isdisjoint(choice.production.uses):
             jobs[choice] = {NUMBER}
-        elif (
-            found := {_job(name) for name in operators_in(choice.production)}
-        ) and -1 not in found:
-            if role != "function" or OVER not in found:
-                jobs[choice] = found
+        elif is_linear:
+            jobs[choice] = found
     return jobs
 
 

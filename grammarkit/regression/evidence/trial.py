@@ -2,17 +2,17 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from grammarkit.ranking.knockout import Tried, knock_outs, with_hints
-from grammarkit.regression.evidence.rewrites import Rewriter, unit_columns
+from grammarkit.regression.evidence.overlooked import overlooked
+from grammarkit.regression.evidence.rewrites import Rewriter
 from grammarkit.regression.formula.intervals import Box
 from grammarkit.regression.terms.annealing import Prices
-from grammarkit.regression.terms.basis import Floats
 from grammarkit.regression.terms.chain import Chain, Sum
 from grammarkit.regression.terms.guidance import FEWEST_GUIDED, Guide
 from grammarkit.regression.terms.sample import Sample
@@ -29,8 +29,6 @@ _WEIGHT_NODES = 3  # `+ c *`, which are paid for as a parameter instead
 _EXACT = 1e-10
 # A model that costs no more than this many extra nodes is as good as before.
 _SLACK_NODES = 2.5
-_PLAIN_TERM_NODES = 4  # + c * x
-_MOST_OVERLOOKED = 100
 
 # A model, and the productions that it must do without.
 type _State = tuple[Sum, NDArray[np.bool_]]
@@ -111,31 +109,13 @@ class Trial:
             slack=_SLACK_NODES * self._chain.prices.node / (2 * self.sample.worth),
             lateness=dict(enumerate(lots + lateness)),
         )
-        for column, gain in self._overlooked():
-            for number in set(self._numbers[self.space.columns == column].tolist()):
-                worth[number] = max(worth[number], gain)
-        return with_hints(worth, self._usage.tolist())
-
-    def _overlooked(self) -> Iterator[tuple[int, float]]:
-        """Columns that would pay as further terms, were there no limit on size; and their worth."""
-        chain, sample = self._chain, self.sample
+        chain = self._chain
         chain.odds = chain.odds._replace(banned=self.space.banned)
         chain.start_from(self.model.terms)
-        shares = sample.weights / sample.weights.sum()
-        columns = unit_columns(sample.task.columns, shares) * np.array(sample.task.usable)[:, None]
-        residual, prices = chain.residual * np.sqrt(shares), chain.prices
-        price = _PLAIN_TERM_NODES * prices.node + prices.parameter + prices.variable
-        for taken in range(min(len(columns), int(sample.worth) // 4, _MOST_OVERLOOKED)):
-            lengths = np.maximum(np.einsum("ij,ij->i", columns, columns), 1e-6)
-            gains = (columns @ residual) ** 2 / lengths
-            best, loss = int(gains.argmax()), residual @ residual
-            gain = math.log((loss + _EXACT) / (max(loss - gains[best], 0) + _EXACT))
-            if gain * (sample.worth - taken) < price + prices.variable:
-                return
-            yield best, gain / 2
-            direction = columns[best] / math.sqrt(lengths[best])
-            residual = residual - direction * (direction @ residual)
-            columns -= np.outer(columns @ direction, direction)
+        for column, gain in overlooked(self.sample, chain.residual, chain.prices):
+            for number in set(self._numbers[self.space.columns == column].tolist()):
+                worth[number] = max(worth.get(number, 0), gain)
+        return with_hints(worth, self._usage.tolist())
 
     def _mended(
         self, models: Iterable[Sequence[Term]], banned: NDArray[np.bool_], steps: int

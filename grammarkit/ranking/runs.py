@@ -1,10 +1,15 @@
-"""Independent jobs, on threads if several are allowed."""
+"""Independent runs, on threads if several are allowed."""
 
 from collections.abc import Callable, Iterable, Sequence
 
+lazy import numpy as np
 lazy from joblib import Parallel, delayed
 
 type Progress = Callable[[int, int], None] | None
+
+
+def run_seeds(seed: int, runs: int) -> list[int]:
+    return list(np.random.SeedSequence(seed).generate_state(runs).tolist())
 
 
 def in_turn[T, R](
