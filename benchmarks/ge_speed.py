@@ -10,19 +10,19 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import harness
+import numpy as np
 from evolve_speed import GENERATIONS, GRAPE_LIKE, POPULATION, grape_text
 
 import grammarkit as gk
 
-SEEDS = range(5)
-SETTINGS: dict[str, dict[str, Any]] = {"the paper's": {}, "GRAPE's": {"settings": GRAPE_LIKE}}
+SEEDS = range(3)
+TOOLS = ("the paper's operators", "GRAPE's operators", "GRAPE", "Operon")
 
 
 class Run(NamedTuple):
     seconds: float
-    codons: float  # the mean effective length over all generations
+    length: float  # the mean over the run: used codons, or for Operon the nodes
     error: float  # the best RMSE on the training rows
-    size: float  # of the best formula
 
 
 def ours(X: Any, y: Any, seed: int, **changes: Any) -> Run:
@@ -41,41 +41,55 @@ def ours(X: Any, y: Any, seed: int, **changes: Any) -> Run:
     outcome = model.fit(X, y).outcome_
     seconds = time.process_time() - began
     codons = statistics.fmean(line.mean_length for line in outcome.evolution.history)
-    return Run(seconds, codons, outcome.best.error, model.size_)
+    return Run(seconds, codons, outcome.best.error)
 
 
-def mean_of_ours(X: Any, y: Any, **changes: Any) -> Run:
-    ours(X[:200], y[:200], 0, **changes)  # compiles
-    runs = [ours(X, y, seed, **changes) for seed in SEEDS]
-    return Run(*map(statistics.fmean, zip(*runs, strict=True)))
+def grape(path: Path, grammar: gk.Grammar, seed: int) -> Run:
+    request = {"population": POPULATION, "generations": GENERATIONS, "seed": seed}
+    request |= {"grammar": grape_text(grammar), "csv": str(path)}
+    run = harness.call_peer("peer_grape.py", request)
+    return Run(run["seconds"], run["mean_used_codons"], run["best_error"])
+
+
+def operon(X: Any, y: Any, seed: int) -> Run:
+    fit = {"X": X.tolist(), "y": y.tolist(), "X_test": X.tolist(), "seed": seed}
+    (run,) = harness.call_peer("peer_operon.py", {"local_search": False, "fits": [fit]})
+    error = statistics.fmean((y - run["predictions"]) ** 2) ** 0.5
+    return Run(run["seconds"], run["mean_size"], error)
+
+
+def mean_runs(path: Path) -> list[Run]:
+    """Of each of `TOOLS`. They take turns, so that all meet the same noise."""
+    X, y = harness.read_set(path)
+    grammar = gk.load("extended", params={"dataset_n_vars": X.shape[1]})
+    ours(X[:200], y[:200], 0)  # compiles
+    turns = [
+        [
+            ours(X, y, seed),
+            ours(X, y, seed, settings=GRAPE_LIKE),
+            grape(path, grammar, seed),
+            operon(X, y, seed),
+        ]
+        for seed in SEEDS
+    ]
+    return [Run(*means) for means in np.mean(turns, axis=0).tolist()]
 
 
 def main(paths: list[Path]) -> None:
-    harness.print_header(
-        "Data", "Tool", "Seconds", "Mean codons", "Training RMSE", "Nodes", "x GRAPE", "x Operon"
-    )
-    ratios: dict[str, list[tuple[float, float]]] = {name: [] for name in SETTINGS}
+    harness.print_header("set", *TOOLS)
+    seconds = []
     for path in paths:
-        X, y = harness.read_set(path)
-        grammar = gk.load("extended", params={"dataset_n_vars": X.shape[1]})
-        size = {"population": POPULATION, "generations": GENERATIONS, "seed": 0}
-        grape = harness.call_peer(
-            "peer_grape.py", size | {"grammar": grape_text(grammar), "csv": str(path)}
+        runs = mean_runs(path)
+        seconds.append([run.seconds for run in runs])
+        cells = (f"{run.seconds:.3g} s, {run.length:.0f}, {run.error:.3g}" for run in runs)
+        harness.print_row(path.stem, *cells)
+    print()
+    harness.print_header("times as fast", "as GRAPE", "least", "as Operon", "least")
+    for place, name in enumerate(TOOLS[:2]):
+        ratios = [[row[peer] / row[place] for row in seconds] for peer in (2, 3)]
+        harness.print_row(
+            name, *(f"{f(r):.1f}" for r in ratios for f in (statistics.geometric_mean, min))
         )
-        fit = {"X": X.tolist(), "y": y.tolist(), "X_test": X.tolist(), "seed": 0}
-        (operon,) = harness.call_peer("peer_operon.py", {"local_search": False, "fits": [fit]})
-        error = statistics.fmean((y - operon["predictions"]) ** 2) ** 0.5
-        peer = grape["seconds"], grape["mean_used_codons"], grape["best_error"]
-        harness.print_row(path.stem, "GRAPE", *peer, "", "", "")
-        harness.print_row("", "Operon", operon["seconds"], "", error, operon["mean_size"], "", "")
-        for name, changes in SETTINGS.items():
-            run = mean_of_ours(X, y, **changes)
-            ratios[name].append((grape["seconds"] / run.seconds, operon["seconds"] / run.seconds))
-            harness.print_row("", f"grammarkit, {name} settings", *run, *ratios[name][-1])
-    for summary in (statistics.geometric_mean, min):
-        for name, pairs in ratios.items():
-            figures = map(summary, zip(*pairs, strict=True))
-            harness.print_row(summary.__name__, f"{name} settings", "", "", "", "", *figures)
 
 
 if __name__ == "__main__":
