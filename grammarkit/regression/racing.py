@@ -15,7 +15,7 @@ from grammarkit.regression.formula.language import Language
 from grammarkit.regression.formula.machine import Machine, evaluate
 from grammarkit.regression.losses import F1, RMSE, Column, Target, loss_of
 
-_PROBED_ROWS = 32
+_PROBED_ROWS = 64
 # A lap must be long enough to outweigh going through each formula once more.
 _SHORTEST_LAP, _LAP_GROWTH = 256, 4
 

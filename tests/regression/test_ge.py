@@ -30,7 +30,7 @@ def found(grammar, y=Y, x=X, functions=(), **options):
     st.sampled_from(["rmse", "mae", "error", "f1"]),
     st.sampled_from([PLAIN, SCALED]),
     st.sampled_from([0.1, 0.5, 2, np.inf]),
-    st.sampled_from([50, 200, 5000]),
+    st.sampled_from([50, 300, 5000]),
 )
 def test_a_loss_is_the_finished_formulas_error_or_a_bound_above_the_cutoff(
     texts, metric, regime, cutoff, rows
