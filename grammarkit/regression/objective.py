@@ -103,8 +103,8 @@ class FormulaObjective:
         return np.asarray(np.maximum(error, self._exact) * price)
 
     def front(self) -> list[Found]:
-        """The sentences that no smaller one matches."""
-        best_so_far = np.minimum.accumulate(self._front_loss)
+        """The sentences that no smaller one matches, to within rounding."""
+        best_so_far = np.minimum.accumulate(self._front_loss) * (1 - 1e-6)
         sizes = sorted(self._front)
         return [self._front[n] for n in sizes if self._front_loss[n] < best_so_far[n - 1]]
 

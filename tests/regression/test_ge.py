@@ -51,6 +51,12 @@ def test_a_loss_is_the_finished_formulas_error_or_a_bound_above_the_cutoff(
             assert loss == pytest.approx(error, 1e-6, 1e-6) or cutoff < loss <= error
 
 
+def test_the_front_ignores_a_gain_that_is_only_rounding():
+    objective = FormulaObjective(Task.of_arrays(X, Y), Scoring())
+    objective.score(sentences_of("x0", "x0 * (1 + 1e-12)", "x0 * (1 - 1e-12)"), PLAIN, np.inf)
+    assert [found.sentence for found in objective.front()] == ["x0"]
+
+
 def test_an_exact_formula_is_found_and_is_a_scaled_sentence():
     outcome = found(SUMS)
     assert outcome.best.error < 1e-9
