@@ -1,10 +1,12 @@
 import argparse
 
-from grammarkit.cli import console, options, rank_options
+from grammarkit.cli import console, data_options, options, rank_options, search_options
 from grammarkit.cli.reports import say_lines
+from grammarkit.errors import SettingsError
 lazy from grammarkit.grammar import diff_text
 lazy from grammarkit.grammar.diff import diff
 lazy from grammarkit.passes import Prune, worth_text
+lazy from grammarkit.regression.shorten import shorten
 
 EXAMPLE = """
 grammarkit prune extended --data diabetes
@@ -25,6 +27,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="how many productions go (default: those shown to be useless, or else a tenth)",
     )
     add("--below", type=float, metavar="WORTH", help="prune all that are worth less than this")
+    add(
+        "--shorten",
+        action="store_true",
+        help="with --data: let trial runs of GE cut deeper, where that gives shorter formulas",
+    )
     add(
         "--only",
         choices=["functions", "terminals", "all"],
@@ -47,13 +54,22 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     rank_options.check_paths(arguments, arguments.save_ranks)
+    has_amount = arguments.count is not None or arguments.below is not None
+    if arguments.shorten and (has_amount or not arguments.data):
+        raise SettingsError("--shorten needs --data, and chooses by itself: give no -n or --below")
     grammar = options.load_grammar(arguments)
-    ranks = rank_options.ranks_from(arguments, grammar)
+    data = data_options.load_data(arguments) if arguments.data else None
+    ranks = rank_options.ranks_from(arguments, grammar, data)
     if arguments.save_ranks:
         ranks.save(arguments.save_ranks)
     grammar = grammar.bind(ranks.params)
     prune = Prune(ranks, arguments.count, arguments.only, arguments.keep, arguments.below)
-    plan = prune.plan(grammar)
+    if arguments.shorten and data:
+        keywords = search_options.search_keywords(arguments) | {"seed": arguments.seed}
+        with console.progress_bar("trial runs") as progress:
+            plan = shorten(prune, grammar, data.X, data.y, progress=progress, **keywords)
+    else:
+        plan = prune.plan(grammar)
     console.emit(str(plan.grammar), arguments.output)
     if not arguments.quiet:
         changes = diff_text.lines(diff(grammar, plan.grammar)) if plan.removed else ()

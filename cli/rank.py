@@ -1,6 +1,6 @@
 import argparse
 
-from grammarkit.cli import console, options, rank_options
+from grammarkit.cli import console, data_options, options, rank_options
 from grammarkit.cli.reports import say_lines
 lazy from grammarkit.passes import worth_text
 
@@ -22,6 +22,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     rank_options.check_paths(arguments, arguments.output)
     grammar = options.load_grammar(arguments)
-    ranks = rank_options.ranks_from(arguments, grammar)
+    data = data_options.load_data(arguments) if arguments.data else None
+    ranks = rank_options.ranks_from(arguments, grammar, data)
     console.emit(ranks.to_json(), arguments.output)
     say_lines([[], *worth_text.ranks_lines(grammar.bind(ranks.params), ranks)])

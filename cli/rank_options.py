@@ -6,6 +6,7 @@ import sys
 
 from grammarkit.cli import console, data_options, fitness_options, options, search_options
 from grammarkit.errors import SettingsError
+lazy from grammarkit.data.datasets import Dataset
 lazy from grammarkit.evolution.rank import rank_by_fitness
 lazy from grammarkit.grammar.ir import Grammar
 lazy from grammarkit.ranking.frequency import FrequencyRanking
@@ -59,12 +60,12 @@ def add_source_options(parser: argparse.ArgumentParser) -> None:
     fitness_options.add_fitness(parser)
 
 
-def ranks_from(arguments: argparse.Namespace, grammar: Grammar) -> Ranks:
+def ranks_from(arguments: argparse.Namespace, grammar: Grammar, data: Dataset | None) -> Ranks:
     if arguments.fitness:
         return _from_fitness(arguments, grammar)
     fitness_options.refuse(list(fitness_options.fitness_keywords(arguments)), "--fitness")
-    if arguments.data:
-        return search_options.learn_ranks(arguments, grammar)
+    if data is not None:
+        return search_options.learn_ranks(arguments, grammar, data)
     if search_options.search_keywords(arguments) or arguments.runs or arguments.target:
         raise SettingsError("the options of a search, such as --runs or --preset, need --data")
     if not arguments.population:

@@ -4,9 +4,9 @@ import argparse
 from typing import Any
 
 from grammarkit.cli import console
-from grammarkit.cli.data_options import load_data
 from grammarkit.cli.fitness_options import fitness_keywords, refuse
 from grammarkit.cli.options import at_least
+lazy from grammarkit.data.datasets import Dataset
 lazy from grammarkit.grammar.ir import Grammar
 lazy from grammarkit.ranking.ranks import Ranks
 lazy from grammarkit.regression.rank import rank
@@ -95,8 +95,7 @@ def add_ranking(parser: argparse.ArgumentParser) -> None:
     add_search(parser)
 
 
-def learn_ranks(arguments: argparse.Namespace, grammar: Grammar) -> Ranks:
-    data = load_data(arguments)
+def learn_ranks(arguments: argparse.Namespace, grammar: Grammar, data: Dataset) -> Ranks:
     with console.progress_bar("ranking") as progress:
         return rank(
             grammar,

@@ -15,7 +15,7 @@ from grammarkit.passes.base import Pass
 from grammarkit.passes.naming import find_productions
 from grammarkit.passes.remove import without
 from grammarkit.passes.shrinking import Shrinking
-from grammarkit.ranking.evidence import Evidence, useless
+from grammarkit.ranking.evidence import Evidence, shows_nothing, useless
 from grammarkit.ranking.ranks import Ranks
 
 type Only = Literal["functions", "terminals", "all"]
@@ -157,6 +157,8 @@ class Prune(Pass):
         reasons |= {choice: str(found) for choice, found in evidence.items()}
         if self.count is not None:
             return Selection(reasons, self.count, "least worthy first")
+        if evidence and shows_nothing([*rule.values() for rule in self.ranks.worth.values()]):
+            return Selection({}, 0, "no model did better than chance, so nothing can safely go")
         if evidence:
             return _by_evidence(evidence)
         if total == 1:

@@ -35,7 +35,8 @@ class Engine:
         self.genetics = Genetics.of(grammar, settings)
         self.scorer = Scorer(objective, settings.population_size, settings.generations + 1)
         self.population = self.best = Population.empty(self.genetics, blank(0))
-        self.best_loss = self.first_loss = math.inf
+        self.best_loss = math.inf
+        self.first_loss = self.chance_loss = math.inf  # the first generation's best, and its median
         self.generation = 0
         self._tallies = np.zeros(len(self.genetics.numbers) + 1)
         self.worth = self._tallies[:-1]
@@ -59,7 +60,9 @@ class Engine:
         self.generation = 0
         self.score(first)
         self.adopt(first)
-        self.first_loss = float(self.population.loss[0])
+        self.first_loss, self.chance_loss = self.population.loss[
+            [0, len(self.population) // 2]
+        ].tolist()
 
     def step(self) -> None:
         settings, parents = self.settings, self.population

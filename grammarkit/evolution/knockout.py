@@ -59,7 +59,8 @@ def _mended(
 ) -> Tried[Population]:
     grammar, choice = elite.genetics.flat.grammar, choices[number]
     if Shrinking(grammar, [choice], ()).remove(choice):
-        return Tried(elite, Counter(), math.inf)
+        # What the grammar cannot lose is worth all that the best have over a random sentence.
+        return Tried(elite, Counter(), engine.chance_loss)
     copies = elite.having(elite.individuals.repeat(_TRIES))
     moved, _ = engine.under(without(grammar, [choice]), copies, mend=True)
     best_tries = moved.loss.reshape(-1, _TRIES).argmin(axis=1) + _TRIES * np.arange(len(elite))

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
+from statistics import fmean
 from typing import TYPE_CHECKING
 
 from grammarkit.errors import SettingsError
 from grammarkit.grammar.ir import Choice, Grammar
 from grammarkit.passes.prune import Plan, Selection, carry_out
-from grammarkit.ranking.evidence import spared
+from grammarkit.ranking.evidence import shows_nothing, spared
 lazy from grammarkit.evolution.knockout import worth_in_population
 
 if TYPE_CHECKING:
@@ -63,7 +64,11 @@ class ByEvidence:
     def __call__(self, situation: Situation) -> dict[Choice, float]:
         runs = self.study() if self.study else None
         if not runs:
-            return self._spared(situation, situation.candidates)
+            engine = situation.engine
+            has_gained = engine.best_loss < engine.chance_loss
+            return self._spared(situation, situation.candidates) if has_gained else {}
+        if shows_nothing(fmean(run[choice] for run in runs) for choice in runs[0]):
+            return {}
         useless = spared(situation.candidates, runs)
         if situation.populations:  # the next stage starts afresh, so they have nothing to lose
             return useless

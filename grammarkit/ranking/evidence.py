@@ -5,7 +5,7 @@ what those numbers show.
 """
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple, Self
 
 SCHEME = "evidence"
@@ -53,6 +53,11 @@ class Evidence(NamedTuple):
         if not self.needed_in:
             return f"none of {self.runs} runs needed it"
         return f"helped {self.needed_in} of {self.runs} runs; worth at most {self._bound}"
+
+
+def shows_nothing(worths: Iterable[float]) -> bool:
+    """Whether no model did better than chance. Then a search failed, and not the productions."""
+    return max(worths, default=0) <= TOLERANCE
 
 
 def useless[K](evidence: Mapping[K, Evidence]) -> list[K]:

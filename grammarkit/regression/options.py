@@ -92,11 +92,6 @@ class SearchOptions:
         )
 
     @property
-    def suits_terms(self) -> bool:
-        """Whether the term search can do all that is asked for."""
-        return self.search != "ge" and self.metric in (None, "rmse") and not self._ge_parameters()
-
-    @property
     def uses_ge(self) -> bool:
         if self.search:
             return self.search == "ge"

@@ -1,6 +1,7 @@
 """Learning the worth of a formula grammar's productions from data."""
 
 import math
+import warnings
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, replace
 from typing import Any
@@ -9,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from grammarkit.data.encoding import Table
-from grammarkit.errors import SettingsError
+from grammarkit.errors import Notice, SettingsError
 from grammarkit.evolution.settings import require_option, require_range
 from grammarkit.files import PathLike
 from grammarkit.grammar.ir import Choice, Grammar
@@ -71,19 +72,20 @@ def rank(
 def _by_evidence(
     task: Task, grammar: Grammar, options: SearchOptions, runs: int, seed: int, progress: Progress
 ) -> Ranks:
-    """From the term search where that suits the grammar and the options, and else from GE."""
-    worths = None
-    has_classes = options.metric is None and len(np.unique(task.target)) == 2
-    if options.suits_terms and not has_classes:
-        for limit in ("max_size", "max_time"):
-            if getattr(options, limit) is not None:
-                raise SettingsError(
-                    f"the ranking's term search has a small budget of its own, and no {limit}; "
-                    "leave it out, or rank by GE by giving generations too"
-                )
-        worths = worth_by_terms(task, grammar, runs, seed, options.n_jobs, progress)
-    if worths:
-        return _ranks(task, grammar, worths, evidence.SCHEME, search="terms", seed=seed)
+    """From the term search, which finds far better models, wherever it suits the grammar.
+
+    It knows least squares only. So for another metric GE runs too, and the greater worth counts.
+    """
+    has_classes = len(np.unique(task.target)) == 2
+    by_squares = options.metric == "rmse" or not (options.metric or has_classes)
+    summed = None
+    if options.search != "ge" and not replace(options, metric=None).uses_ge_parameters:
+        summed = worth_by_terms(task, grammar, runs, seed, options.n_jobs, progress)
+    if summed and by_squares:
+        if options.max_size is not None or options.max_time is not None:
+            text = "max_size and max_time are for GE; the term search ranked on its own budget"
+            warnings.warn(text, Notice, stacklevel=3)
+        return _ranks(task, grammar, summed, evidence.SCHEME, search="terms", seed=seed)
 
     options = _lasting(options, _EVIDENCE_GENERATIONS)
     # Settled on all rows, and told once.
@@ -93,9 +95,14 @@ def _by_evidence(
         objective = objective_for(some_rows(task, _MOST_ROWS, run_seed), options)
         return evolve_formulas(objective, grammar, options, seed=run_seed, knock_outs=True).evidence
 
-    found = in_turn(worth_in_run, run_seeds(seed, runs), options.n_jobs, progress)
-    method = _ge_method(options)
-    return _ranks(task, grammar, found, evidence.SCHEME, search="ge", **method, seed=seed)
+    worths = in_turn(worth_in_run, run_seeds(seed, runs), options.n_jobs, progress)
+    if summed:
+        worths = [
+            {choice: max(value, other.get(choice, 0)) for choice, value in worth.items()}
+            for worth, other in zip(worths, summed, strict=True)
+        ]
+    method = {"search": "ge and terms" if summed else "ge", **_ge_method(options), "seed": seed}
+    return _ranks(task, grammar, worths, evidence.SCHEME, **method)
 
 
 def _by_frequency(

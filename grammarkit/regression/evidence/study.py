@@ -14,7 +14,7 @@ from grammarkit.regression.terms.space import Space, Term
 
 # Under a tight limit on size only the true form fits well, so searches take these in turn.
 _SIZES = (14, 22, 30, 40)
-_ROUNDS, _LONE_ROUNDS = 5, 2
+_ROUNDS, _LONE_ROUNDS = 8, 2
 _RESUMED_SHARE = 3
 # Functions are knocked out first, while all that could stand in for them is still there.
 _LATENESS: frozendict[str, int] = frozendict(function=0, arithmetic=1, leaf=2, structure=3)

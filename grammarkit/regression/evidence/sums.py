@@ -31,8 +31,13 @@ _SPELLINGS = frozendict(
 def linear_jobs(space: Space, roles: Mapping[Choice, Role]) -> dict[Choice, set[int]]:
     """The productions that do nothing but these jobs."""
     variables = {c for c, column in zip(space.choices, space.columns, strict=False) if column >= 0}
-    users: dict[str, list[str]] = {name: [] for name in space.grammar.by_name}
-    for rule, used in analysis.uses(space.grammar).items():
+    # The index of a constant to fit is no variable, though one rule may derive both.
+    hoisted = space.flat.grammar
+    plain = dict(
+        zip(space.choices, (p for rule in hoisted.rules for p in rule.productions), strict=False)
+    )
+    users: dict[str, list[str]] = {name: [] for name in hoisted.by_name}
+    for rule, used in analysis.uses(hoisted).items():
         for name in used:
             users[name].append(rule)
     varying = analysis.distances(users, {choice.rule for choice in variables})
@@ -43,7 +48,7 @@ def linear_jobs(space: Space, roles: Mapping[Choice, Role]) -> dict[Choice, set[
         found = {_job(name) for name in operators_in(choice.production)}
         # `1/<e>` divides, but is a function of its own.
         is_linear = found and -1 not in found and not (role == "function" and OVER in found)
-        if role in ("leaf", "structure") and varying.keys().isdisjoint(choice.production.uses):
+        if role in ("leaf", "structure") and varying.keys().isdisjoint(plain[choice].uses):
             jobs[choice] = {NUMBER}
         elif is_linear:
             jobs[choice] = found

@@ -21,7 +21,7 @@ from grammarkit.regression.terms.space import Space, Term
 LARGEST = 44  # nodes; a model grows beyond this only under pressure
 _HEADROOM = 12
 _ROWS, _MOST_ROWS = 300, 1500  # a wide table gets more than a narrow one
-_SEARCH_STEPS, _MENDING_STEPS, _STAGES = 4000, 400, 8
+_SEARCH_STEPS, _MENDING_STEPS, _STAGES = 5000, 400, 8
 _HOT, _COLD = 0.6, 0.12
 # In units of deviance. A node has a price by itself, and one for each row.
 _NODE_PRICE, _NODE_PRICE_A_ROW, _PARAMETER_PRICE, _POLE_PRICE_A_ROW = 2.5, 0.003, 2.0, 0.02

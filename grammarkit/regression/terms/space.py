@@ -146,7 +146,7 @@ def _columns_named(grammar: Grammar, language: Language) -> Iterator[int]:
     """For each production: the column that it names, alone or as the index in `x[<idx>]`."""
     frames: dict[str, tuple[str, str]] = {}
     for choice in grammar.choices():
-        symbols = (*choice.production.symbols, Terminal(""))
+        symbols = (*_hoist(choice.production).symbols, Terminal(""))
         for before, used, after in zip(symbols, symbols[1:], symbols[2:], strict=False):
             match before, used:
                 case Terminal(text), NonTerminal(name) if opening := _BEFORE_INDEX.search(text):
