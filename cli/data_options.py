@@ -105,17 +105,22 @@ def read_data(arguments: argparse.Namespace, name: str | None = None) -> Dataset
     why = "" if arguments.target else " (the last column; --target chooses another)"
     coding = " (0 is {!r}, 1 is {!r})".format(*data.classes) if data.classes else ""
     console.say(f"{source}: {len(data.y):,} rows{header}; the target is {data.target}{coding}{why}")
+    for name in data.row_counters():
+        console.say(f"{name} counts the rows, and a formula may use it; --drop leaves it out")
     return data
 
 
 def describe_columns(data: Dataset, source: str) -> None:
-    """Say which columns are left out, and what becomes of missing values."""
+    """Say which columns are left out or are categories, and what becomes of missing values."""
     with blaming(source):
         encoding = Encoding.fit(data.X)
     encoding.warn_of_left_out()
+    columns = encoding.features[: encoding.positions]
+    if coded := [f"{each.label} ({len(each.levels)})" for each in columns if each.levels]:
+        console.say(f"categories, which become indicators: {listed(coded)}")
     gaps = data.X.isna().sum() + (0 if data.X_test is None else data.X_test.isna().sum())
-    counted = zip(encoding.features, gaps, strict=False)
+    counted = zip(columns, gaps, strict=True)
     found = [(column.kind, f"{column.label} ({count:,})") for column, count in counted if count]
     for wanted, rule in (("number", "the column's median"), ("indicator", "no category")):
-        if columns := [text for kind, text in found if kind == wanted]:
-            console.say(f"missing values count as {rule}: {listed(columns)}")
+        if counts := [text for kind, text in found if kind == wanted]:
+            console.say(f"missing values count as {rule}: {listed(counts)}")

@@ -21,6 +21,7 @@ from grammarkit.files import PathLike, blaming
 
 BUILT_IN = ("diabetes", *PROBLEMS)
 _CODE = r"[0+]\d+|\d{16,}"
+_FEWEST_COUNTED_ROWS = 5
 _DIABETES_COLUMNS = ("age", "sex", "bmi", "bp", "s1", "s2", "s3", "s4", "s5", "s6")
 
 
@@ -38,6 +39,14 @@ class Dataset:
     target_position: int | None = None
     missing: tuple[str, ...] = ()
     """The further spellings of a missing value that it was read with."""
+
+    def row_counters(self) -> list[str]:
+        """Columns that go 0, 1, 2... or 1, 2, 3... beside others: most likely row numbers."""
+        if self.X.shape[1] < 2 or len(self.X) < _FEWEST_COUNTED_ROWS:
+            return []
+        whole = self.X.select_dtypes("integer")
+        starting = whole.loc[:, whole.iloc[0].isin([0, 1]) & (whole.iloc[1] - whole.iloc[0] == 1)]
+        return [_shown(label) for label in starting if (np.diff(starting[label]) == 1).all()]
 
 
 def load_dataset(
@@ -66,6 +75,8 @@ def load_dataset(
         if table.shape[1] < 2:
             raise DataError("only one column was found; name the separator with --separator")
         X, y, classes = _split(table, label, dropped, declared)
+        if empty := [_shown(c) for c in X.columns[X.isna().all()] if c not in dropped]:
+            warnings.warn(f"left out (no values): {listed(empty)}", Notice, stacklevel=2)
         X_test, y_test = None, None
         if test is not None:
             X_test, y_test, _ = _split(test, label, dropped, declared)

@@ -186,8 +186,10 @@ def _floats(column: pd.Series, label: str) -> Floats:
 
 def _not_a_number(column: pd.Series, label: str, wrong: NDArray[np.bool]) -> DataError:
     at = int(np.argmax(wrong))
+    may_be_names = at == 0 and isinstance(column.name, int | np.integer)
     return DataError(
         f"{label} holds numbers, but row {column.index[at]} has {str(column.iloc[at])[:40]!r}; "
+        f"{'if that row has the names, use --header; else ' * may_be_names}"
         "correct it, or use --missing (to treat it as missing), --category or --drop "
         "(in Python, convert the column to numbers or to the dtype category)"
     )

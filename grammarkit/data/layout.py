@@ -45,6 +45,8 @@ class Layout:
     """The first rows of data."""
     skipped: tuple[Row, ...]
     """Titles and whatever else stands above the header."""
+    top: int
+    """How many rows there are down to the header, or above the data if there is none."""
     has_units: bool = False
     """Whether the first row of `body` has only words where the others have numbers."""
 
@@ -105,7 +107,8 @@ def find_layout(rows: list[Row], separator: str, header: bool | None) -> Layout:
         sparse = (r for r in above if len(r.cells) == typical.width and typical.figures(r))
         start = next(sparse, first).number
         body = tuple(row for row in plain if row.number >= start)
-        return Layout(separator, None, body, tuple(row for row in above if row.number < start))
+        skipped = tuple(row for row in above if row.number < start)
+        return Layout(separator, None, body, skipped, start - 1)
 
     def likeness(row: Row) -> tuple[bool, bool, int, int]:
         names = _names(row, separator, typical.width)
@@ -117,7 +120,8 @@ def find_layout(rows: list[Row], separator: str, header: bool | None) -> Layout:
     body = tuple(row for row in plain if row.number > chosen.number)
     skipped = tuple(row for row in rows if row.number < chosen.number)
     has_units = len(body) > 2 and typical.has_words(body[0]) and not typical.figures(body[0])
-    return Layout(separator, _names(chosen, separator, typical.width), body, skipped, has_units)
+    names = _names(chosen, separator, typical.width)
+    return Layout(separator, names, body, skipped, chosen.number, has_units)
 
 
 @dataclass(frozen=True, slots=True)

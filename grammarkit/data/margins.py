@@ -1,7 +1,9 @@
-"""Rows inside a table that are not data: repeated headers, footnotes and totals."""
+"""Rows inside a table that are not data: repeated headers, footnotes, statistics and totals."""
 
+import re
 import warnings
 from collections.abc import Hashable
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,7 +14,20 @@ from grammarkit.errors import Notice
 
 _TOTAL = r"(?i)\b(?:(?:sub)?tota(?:l[es]?|ux|al)|sum(?:me?|a)?|somme|(?:ins)?gesamt\w*)\b"
 _MEAN = r"(?i)\b(?:mean|average|avg|mittelwert|moyenne|promedio)\b"
+_STATISTICS = frozendict(
+    {
+        r"sum(?:me?|a)?|somme|totale?|gesamt": "sum",
+        r"mean|average|avg|mittelwert|moyenne|promedio|media": "mean",
+        r"m[eé]dian[ae]?": "median",
+        r"min(?:imum)?|m[ií]nimo|lowest": "min",
+        r"max(?:imum)?|m[aá]ximo|highest": "max",
+        r"sd|std?[. ]*(?:dev\w*)?|standard ?(?:dev|abw)\w*|[eé]cart.type": "std",
+        r"var(?:ian(?:ce|za?))?": "var",
+        r"n|count|anzahl": "count",
+    }
+)
 _LABEL_COLUMNS = 3
+_MOST_STATISTICS = 12
 _MOST_FOOTNOTES = 50
 _MOST_TOTALS = 2000
 
@@ -48,6 +63,31 @@ def footnotes(frame: pd.DataFrame) -> list[Hashable]:
             break
         found.insert(0, row)
     return found
+
+
+def statistics(frame: pd.DataFrame) -> list[Hashable]:
+    """A block of Mean, Min, Max... at the end, if at least half are true of the rows above it."""
+    numbers, last = frame.select_dtypes("number"), frame.tail(_MOST_STATISTICS)
+    labels = last.iloc[:, :_LABEL_COLUMNS].select_dtypes(exclude=["number", "bool"]).astype(str)
+    block: dict[Any, str] = {}
+    for row, texts in labels[::-1].iterrows():
+        named = (
+            statistic
+            for words, statistic in _STATISTICS.items()
+            if any(re.fullmatch(rf"(?i)(?:{words})[.:]*", str(text)) for text in texts)
+        )
+        if not (statistic := next(named, None)) or statistic in block.values():
+            break
+        block[row] = statistic
+    if not block or len(frame) - len(block) < 3:
+        return []
+    above = frame.drop(list(block))
+    # A grade such as Average, which other rows have too, is no label.
+    if above[labels.columns[0]].isin(labels.iloc[-len(block) :, 0].dropna()).any():
+        return []
+    data = numbers.loc[above.index]
+    true = [_mostly(data.agg(each), numbers.loc[row], 1e-2, 0.6) for row, each in block.items()]
+    return list(block)[::-1] if 2 * sum(true) >= len(block) else []
 
 
 def totals(frame: pd.DataFrame) -> list[Hashable]:
@@ -92,7 +132,7 @@ def _agree(expected: pd.Series, row: pd.Series, tolerance: float) -> np.ndarray:
     return np.isclose(expected[row.index], row, rtol=tolerance, atol=0)
 
 
-def _mostly(expected: pd.Series, row: pd.Series, tolerance: float) -> bool:
+def _mostly(expected: pd.Series, row: pd.Series, tolerance: float, share: float = 1 / 3) -> bool:
     """A row of totals may have the mean of a price beside the sum of a quantity."""
     row = row[row.fillna(0) != 0]
-    return not row.empty and bool(_agree(expected, row, tolerance).mean() >= 1 / 3)
+    return not row.empty and bool(_agree(expected, row, tolerance).mean() >= share)

@@ -101,7 +101,7 @@ class TableFile:
             _notice(f"left out (no numbers): row {row}; if it has the names, use --skip {row - 1}")
             layout = replace(layout, body=layout.body[1:])
         with blaming(self.path):
-            content = _without_comments(self.content, layout.body[0].number)
+            content = _without_comments(self.content, layout.top)
             marks = {decimal} if decimal else decimal_marks_of(content, layout)
             frame = _read_body(content, layout, "," if marks == {","} else ".", missing)
             frame = margins.leave_out(frame, margins.footnotes(frame), "text below the table")
@@ -111,8 +111,11 @@ class TableFile:
             if written.empty:
                 raise DataError("there are no rows below the header")
             frame = with_numbers(written, decimal, marks, missing)
-            if totals := margins.totals(frame):
-                written = margins.leave_out(written, totals, "totals of other rows")
+            summaries = margins.statistics(frame)
+            summaries += margins.totals(frame.drop(summaries) if summaries else frame)
+            if summaries:
+                rows = list(frame.index[frame.index.isin(summaries)])
+                written = margins.leave_out(written, rows, "totals or statistics of other rows")
                 frame = with_numbers(written, decimal, marks, missing)
         return frame
 
@@ -142,11 +145,11 @@ def _layout(content: bytes, separator: str | None, header: bool | None) -> Layou
     return layout
 
 
-def _without_comments(content: bytes, first_row: int) -> bytes:
-    """Comment lines become blank, so that rows keep their numbers."""
-    top = b"".join(itertools.islice(io.BytesIO(content), first_row - 1))
+def _without_comments(content: bytes, top: int) -> bytes:
+    """Comment lines become blank, so that rows keep their numbers. Those at the `top` are usual."""
+    preamble = b"".join(itertools.islice(io.BytesIO(content), top))
     content, count = _COMMENT_LINE.subn(b"\n", content)
-    if count := count - len(_COMMENT_LINE.findall(top)):
+    if count := count - len(_COMMENT_LINE.findall(preamble)):
         _notice(f"left out (comments): {count:,} line{'s' * (count > 1)} starting with #")
     return content
 

@@ -74,7 +74,7 @@ def test_reads_like_a_clean_file(read, name):
     ("content", "note"),
     [
         (CLEAN.replace("y\n", "y\nkg,m,s\n"), r"\(no numbers\): row 2; .* --skip 1"),
-        (CLEAN + "Total,17202,7\n", r"\(totals of other rows\): row 6"),
+        (CLEAN + "Total,17202,7\n", r"\(totals or statistics of other rows\): row 6"),
         (CLEAN + ",17202,7\n", "totals.*row 6"),
         (CLEAN + "Total,17202,7\nAverage,4300.5,1.75\n", "totals.*rows 6, 7"),
         (CLEAN.replace("y\n", "y\nGrand total,17202,7\n"), "totals.*row 2"),
@@ -85,6 +85,8 @@ def test_reads_like_a_clean_file(read, name):
         (CLEAN + "\nSource: a survey\nIn metres,,\n", "text below the table.*rows 7, 8"),
         (GERMAN + ";;\nQuelle: Amt;;\n", "text below the table.*row 7"),
         (CLEAN.replace("\n4.25", "\na,b,y\n4.25"), "the header again.*row 4"),
+        (CLEAN + "\nMin,20.5,-3\nMax,15000.75,7\n", "statistics.*rows 7, 8"),
+        (CLEAN.replace("y\n", "y\n# 1,2,3\n"), "comments.*1 line"),
         (CLEAN.replace("\n2.5", "\n# checked, twice, by, hand\n2.5"), "comments.*1 line"),
     ],
 )
@@ -100,11 +102,22 @@ def test_rows_that_are_not_data_are_left_out_with_a_note(read, content, note):
         "n,b,y\nA,1,3\nB,1,5\nC,1,8\nD,3,9\n",
         "brand,b,y\nEsso,1,3\nTotal,2,5\nShell,4,8\nTotal,9,9\n",
         "grade,b,y\nPoor,1,3\nAverage,2,5\nGood,3,7\nAverage,2,5\n",
+        "name,b,y\nAnn,1,3\nBob,2,5\nEve,3,7\nMax,3,4\n",
+        "dose,b,y\nmin,1,3\nmax,2,5\nmid,2,4\nmin,1,3\n",
         "town,b,y\nYork,1,3\nBath,2,5\nBath,3,7\nYork,,\n",
     ],
 )
 def test_data_that_looks_like_a_total_or_a_footnote_stays(read, content):
     assert len(read(content)) == 4
+
+
+@pytest.mark.parametrize(
+    "block", ["Median,3,2,5", "\nAverage,3,2.6,5.6\nMin:,1,1,3\nMAX,5,5,9\nSt. dev.,1.4,1.4,2.2"]
+)
+def test_statistics_below_named_rows_are_not_data(read, block):
+    rows = "name,a,b,y\nAl,1,2,3\nBo,2,3,4\nCy,3,5,5\nDi,4,1,7\nEd,5,2,9\n"
+    with pytest.warns(Notice, match="statistics of other rows"):
+        assert read(rows + block)["y"].tolist() == [3, 4, 5, 7, 9]
 
 
 def test_titles_are_skipped_with_a_note(read, caplog):
