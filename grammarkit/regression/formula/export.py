@@ -22,13 +22,22 @@ _ARITHMETIC = frozendict(
     {name: (sign, level) for sign, (name, level) in INFIX_OPERATORS.items() if level >= SUM}
 )
 _COMPARISONS = ("less", "less_equal", "equal")
-_OWN_NAMES = ("X", "column", "float", "len", "hasattr", "category_key")
+_OWN_NAMES = ("X", "column", "float", "len", "category_key")
+_COLUMN = '''\
+def column(X, position, name):
+    """By name if both this table and the training table have names, and else by position."""
+    if name is not None and any(isinstance(label, str) for label in getattr(X, "columns", ())):
+        return X[name]
+    if np.shape(X)[1:] != ({0},):
+        raise ValueError(f"expected rows of {0} columns, got shape {{np.shape(X)}}")
+    return X.iloc[:, position] if hasattr(X, "iloc") else np.asarray(X)[:, position]
+'''
 _ATOM = POWER + 1
 _LINE_WIDTH = 400  # also keeps nesting far below what Python can parse
 
 
 def numpy_source(formula: Formula, encoding: Encoding) -> str:
-    """A module with one function, `predict(X)`, for a table with the training table's columns."""
+    """A module with `predict(X)`: for a DataFrame with the columns in use, or an array with all."""
     taken = {*_OWN_NAMES, *encoding.names}
 
     def fresh(name: str) -> str:
@@ -38,10 +47,10 @@ def numpy_source(formula: Formula, encoding: Encoding) -> str:
         return name
 
     names = [fresh(name) if name in _OWN_NAMES else name for name in encoding.names]
-    lines = ['column = X.iloc if hasattr(X, "iloc") else np.asarray(X)']
+    lines = []
     for index in formula.columns_used:
         name, feature = names[index], encoding.features[index]
-        cells = f"column[:, {feature.position:d}]"
+        cells = f"column(X, {feature.position:d}, {feature.header!r})"
         if feature.level is not None:
             test = f"category_key(cell) == {category_key(feature.level)!r}"
             lines.append(f"{name} = np.array([{test} for cell in {cells}], float)")
@@ -52,7 +61,8 @@ def numpy_source(formula: Formula, encoding: Encoding) -> str:
             lines.append(f"{name} = np.full(len(X), {feature.fill!r})")
     lines.append('with np.errstate(all="ignore"):')
     lines += [f"    {line}" for line in _statements(formula, names, fresh)]
-    parts = ["import numpy as np\n", "def predict(X):\n" + "".join(f"    {x}\n" for x in lines)]
+    body = "".join(f"    {line}\n" for line in lines)
+    parts = ["import numpy as np\n", _COLUMN.format(encoding.positions), f"def predict(X):\n{body}"]
     if any(encoding.features[index].level is not None for index in formula.columns_used):
         helper = inspect.getsource(category_key)
         parts[:1] = ["import unicodedata\n\n" + parts[0], helper]

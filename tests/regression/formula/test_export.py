@@ -87,6 +87,15 @@ def test_numpy_encodes_as_predict_does():
     assert "grammarkit" not in model.to_source()
 
 
+def test_numpy_finds_columns_by_name_and_counts_those_with_none():
+    table = pd.DataFrame({"a": [1.0, 2], "it's": pd.array([10, None]), "c": [5.0, 7]})
+    table.loc[2] = [3, 30, 9]
+    predict = model_of("a - it_s", table).to_numpy()
+    assert predict(table[["it's", "a"]]).tolist() == [-9, -18, -27]
+    with pytest.raises(ValueError, match="expected rows of 3 columns"):
+        predict(np.ones((2, 4)))
+
+
 def test_latex():
     model = model_of("1.23456*floor_area/x1", pd.DataFrame(X, columns=["floor area", "x1"]))
     assert model.to_latex(3) == r"\frac{1.23 \mathrm{floor\_area}}{x_{1}}"
