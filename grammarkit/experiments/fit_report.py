@@ -1,5 +1,6 @@
 """The page behind `grammarkit fit --report`."""
 
+import math
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -7,12 +8,12 @@ import pandas as pd
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike, NDArray
 
-from grammarkit.experiments.page import Page, colour, label, panels
+from grammarkit.experiments.page import Page, colour, label, log_if_wide, panels
 from grammarkit.experiments.rank_figures import draw_worth, height_for
 from grammarkit.experiments.tables import Table, show
 lazy from grammarkit.ranking.ranks import Ranks
 
-_MOST_POINTS = 2000
+_MOST_POINTS, _MOST_BINS = 2000, 25
 
 
 def fit_report(
@@ -55,7 +56,10 @@ def fit_report(
     if ranks is not None and ranks.worth:
         worth = {**{f"{r} ::= {p}": w for p, w in each.items()} for r, each in ranks.worth.items()}
         page.heading("Ranks")
-        caption = f"Each production's worth, by the scheme {show(ranks.scheme)}."
+        caption = (
+            f"How much the search's better formulas use each production ({show(ranks.scheme)}). "
+            "Use is no proof of need: grammarkit rank measures that."
+        )
         page.figure("ranks", caption, _draw_ranks, worth)
     return page.html()
 
@@ -69,6 +73,7 @@ def _draw_front(figure: Figure, front: pd.DataFrame, chosen: Sequence[int]) -> N
         axes.step(front["size"], errors, "o-", where="post", c=colour(index), label=label(name))
     axes.set(xlabel="size", ylabel="error")
     axes.locator_params("x", integer=True, nbins=12)
+    log_if_wide(axes)
     axes.legend()
 
 
@@ -77,16 +82,24 @@ def _draw_ranks(figure: Figure, worth: Mapping[str, float]) -> None:
     draw_worth(axes, pd.DataFrame([worth]))
 
 
+def _bins(residuals: NDArray[np.float64]) -> int:
+    """An exact fit leaves a range too narrow to divide."""
+    is_wide = len(residuals) and np.ptp(residuals) > 1e-9 * np.abs(residuals).max()
+    return min(2 * math.isqrt(len(residuals)), _MOST_BINS) if is_wide else 1
+
+
 def _draw_predictions(figure: Figure, pairs: NDArray[np.float64], target: str) -> None:
     titles = ["Predicted against actual", "Residuals", "Spread of the residuals"]
     against, residuals, spread = panels(figure, titles)
     actual, predicted = pairs.T
+    size, alpha = (3.5, 0.45) if len(pairs) > 100 else (5.5, 0.75)
     for axes, x, y in (against, actual, predicted), (residuals, predicted, actual - predicted):
-        axes.plot(x, y, "o", color=colour(0), alpha=0.45, markersize=3.5, markeredgewidth=0)
+        axes.plot(x, y, "o", color=colour(0), alpha=alpha, markersize=size, markeredgewidth=0)
     ends = np.sort(actual)[[0, -1]] if len(actual) else []
     against.plot(ends, ends, color="#555555", linewidth=0.8)
     against.set(xlabel=f"actual {target}", ylabel="predicted")
     residuals.axhline(0, color="#555555", linewidth=0.8)
     residuals.set(xlabel="predicted", ylabel="actual - predicted")
-    spread.hist(actual - predicted, bins=25, color=colour(0))
+    spread.hist(actual - predicted, bins=_bins(actual - predicted), color=colour(0), rwidth=0.92)
+    spread.locator_params("y", integer=True)
     spread.set(xlabel="actual - predicted", ylabel="rows")

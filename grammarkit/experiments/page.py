@@ -13,8 +13,9 @@ import joblib
 import matplotlib.style
 import numpy as np
 import pandas as pd
-from matplotlib import cbook
+from matplotlib import cbook, ticker
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from numpy.typing import ArrayLike
@@ -25,6 +26,7 @@ from grammarkit.experiments.workers import pool
 # Okabe and Ito's colours, which stay distinct under the common kinds of colour blindness.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#555555")
 WIDTH = 12.0
+WIDE_RANGE = 30  # the ratio of highest to lowest from which an axis is logarithmic
 
 _LABEL_LENGTH = 40
 _STYLE: Any = {
@@ -146,6 +148,19 @@ def panels(
     return grid[: len(titles)]
 
 
+def log_if_wide(axes: Axes) -> None:
+    low, high = axes.dataLim.intervaly
+    if 0 < low * WIDE_RANGE < high:
+        axes.set_yscale("log")
+        plain_log(axes.yaxis)
+
+
+def plain_log(axis: Axis) -> None:
+    """The usual labels of a logarithmic axis are maths text, which is turned off."""
+    axis.set_major_formatter("{x:g}")
+    axis.set_minor_locator(ticker.NullLocator())
+
+
 def add_legend(figure: Figure, names: Sequence[str]) -> None:
     """A key above the panels, which gives the nth name the nth colour."""
     patches = [Patch(color=colour(index)) for index in range(len(names))]
@@ -161,4 +176,6 @@ def draw_boxes(axes: Axes, samples: Sequence[ArrayLike], colours: Sequence[str])
     heights = np.arange(len(boxes))
     axes.hlines(heights, boxes["whislo"], boxes["whishi"], colors=colours, linewidth=1)
     axes.hlines(heights, boxes["q1"], boxes["q3"], colors=colours, linewidth=7)
+    # Where the quartiles meet there is no box, and this dot still shows whose it is.
+    axes.scatter(boxes["med"], heights, s=36, c=list(colours), linewidths=0)
     axes.plot(boxes["med"], heights, "|", color="#111111", markersize=10, markeredgewidth=1.4)

@@ -4,11 +4,19 @@ from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
-from matplotlib import ticker
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from grammarkit.experiments.page import add_legend, colour, draw_boxes, label, panels
+from grammarkit.experiments.page import (
+    WIDE_RANGE,
+    add_legend,
+    colour,
+    draw_boxes,
+    label,
+    log_if_wide,
+    panels,
+    plain_log,
+)
 from grammarkit.experiments.statistics import MEASURES
 
 TIMES = frozendict(
@@ -18,7 +26,6 @@ TIMES = frozendict(
     reverting_seconds="Reverting",
 )
 _MOST_STEPS = 200
-_WIDE_RANGE = 30
 
 
 def draw_convergence(figure: Figure, runs: pd.DataFrame) -> None:
@@ -32,7 +39,7 @@ def draw_convergence(figure: Figure, runs: pd.DataFrame) -> None:
                 axes.plot(curves.columns, middle, color=tint, linewidth=1.3)
                 axes.fill_between(curves.columns, low, high, color=tint, alpha=0.12, linewidth=0)
         axes.locator_params("x", integer=True)
-        _log_if_wide(axes)
+        log_if_wide(axes)
     _name_axes(figure, "generation", "fitness" if "fitness" in runs else "training loss")
 
 
@@ -57,7 +64,7 @@ def draw_trade_off(figure: Figure, runs: pd.DataFrame, size: str, error: str) ->
             axes.plot(x[near], y[near], "o", c=tint, alpha=0.4, markersize=3.5, markeredgewidth=0)
             axes.plot(x.median(), y.median(), "D", c=tint, markeredgecolor="black", zorder=3)
         axes.locator_params("x", integer=True)
-        _log_if_wide(axes)
+        log_if_wide(axes)
     _name_axes(figure, MEASURES[size], MEASURES[error])
 
 
@@ -73,10 +80,9 @@ def draw_times(figure: Figure, runs: pd.DataFrame) -> None:
             places = np.arange(len(sets)) - 0.4 + step * (index + 0.5)
             widths = 1000 * means[name][variant].reindex(sets)
             axes.barh(places, widths, step, color=colour(index))
-        if means[name].max() > _WIDE_RANGE * means.loc[means[name] > 0, name].median():
+        if means[name].max() > WIDE_RANGE * means.loc[means[name] > 0, name].median():
             axes.set_xscale("log")
-            axes.xaxis.set_major_formatter("{x:g}")
-            axes.xaxis.set_minor_locator(ticker.NullLocator())
+            plain_log(axes.xaxis)
     grid[0].set_yticks(range(len(sets)), [label(name) for name in sets])
     grid[0].set_ylim(len(sets) - 0.5, -0.5)
     add_legend(figure, variants)
@@ -99,11 +105,3 @@ def _by_set(
 def _name_axes(figure: Figure, x: str, y: str) -> None:
     figure.supxlabel(x, fontsize="medium")
     figure.supylabel(y, fontsize="medium")
-
-
-def _log_if_wide(axes: Axes) -> None:
-    low, high = axes.dataLim.intervaly
-    if 0 < low * _WIDE_RANGE < high:
-        axes.set_yscale("log")
-        axes.yaxis.set_major_formatter("{x:g}")
-        axes.yaxis.set_minor_locator(ticker.NullLocator())

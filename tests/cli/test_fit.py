@@ -41,9 +41,20 @@ def test_fit_then_predict(run, houses):
     assert out.startswith(f"price = {stored['formula']}\n")
     assert "Area_m2 is 'Area (m²)'" in out and "town_York is 1 where 'town' is 'York'" in out
     assert "fitted on 40 of the 50 rows" in out and "RMSE on 10 held-out rows" in out
-    assert "Residuals" in Path("report.html").read_text()
+    assert "categories, which become indicators: town (2)" in err
+    assert all(part in Path("report.html").read_text() for part in ("Residuals", "Front", "Ranks"))
     out = run("predict", "model.json", "houses.csv").out
     assert predicted(out) == pytest.approx(houses.price.tolist(), rel=1e-4)
+
+
+def test_empty_columns_and_row_numbers_are_pointed_out(run, houses):
+    houses.assign(notes=None).to_csv("indexed.csv")
+    err = run("fit", "indexed.csv", "--target", "price", "--drop", "town").err
+    assert "column 0 counts the rows" in err and "left out (no values): notes\n" in err
+
+
+def test_a_header_of_numbers_gets_the_option_that_settles_it(run):
+    assert "use --header" in run("fit", "-", stdin="400,450,y\n1,2,3\n2,3,5\n4,1,7\n").err
 
 
 def test_all_rows_or_a_test_file(run, houses):

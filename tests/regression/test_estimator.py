@@ -97,6 +97,13 @@ def test_an_explicit_none_overrides_the_preset():
     assert model.effective_length_ > 0 and model.ranks_.worth and model.grammar_.rules
 
 
+def test_the_term_search_ranks_what_its_formulas_use():
+    model = gk.SymbolicRegressor().fit(X, 3 * X[:, 1])
+    worth = model.ranks_.worth["<var>"]
+    assert max(worth, key=worth.get) == "x1"
+    assert not any(gk.SymbolicRegressor().fit(X, 0 * Y).ranks_.worth["<var>"].values())
+
+
 def test_weights_decide_between_two_laws():
     y = np.where(np.arange(80) < 40, 2 * X[:, 0], -X[:, 1])
     weights = np.where(np.arange(80) < 40, 1.0, 1e-9)
