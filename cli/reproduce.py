@@ -59,4 +59,6 @@ def run(arguments: argparse.Namespace) -> None:
             progress=progress,
         )
     console.emit("\n\n".join(map(str, found.headlines)))
+    if arguments.quick:
+        console.say("with --quick, each figure rests on a few runs, or on one")
     console.say(f"report: {folder / 'report.html'}")

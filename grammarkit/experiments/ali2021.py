@@ -224,9 +224,7 @@ def _add_consistency(page: Page, runs: pd.DataFrame) -> None:
             for name, rows in own.groupby("data", sort=False)
         }
         sources[str(variant)] = pd.concat(counts, names=paper.index.names)
-        caption = (
-            f"The first three suggestions of {variant}, in {own['run'].nunique()} experiments."
-        )
+        caption = f"The first three suggestions of {variant}. Here a run is a whole experiment."
         page.figure(f"table2_{variant}", caption, rank_figures.draw_suggestions, own)
     data = pd.concat(sources, axis=1).fillna(0).astype(int)
     data = data.loc[runs["data"].unique()]

@@ -83,11 +83,9 @@ def studies(folder: PathLike | None, quick: bool, seed: int) -> dict[str, list[A
 
 
 def _runs(study: str, variant: str, quick: bool) -> int:
-    is_the_papers = variant in ("baseline-aq", "baseline", "pruned")
-    if quick:
-        return _FOLDS if is_the_papers and study == "table4" else 1
-    is_cheap = study == "table4" and not variant.startswith("evidence")
-    return _RUNS if is_the_papers or is_cheap else _FOLDS
+    if not quick:
+        return _RUNS
+    return _FOLDS if study == "table4" and variant in ("baseline", "pruned") else 1
 
 
 def _load(folder: PathLike | None) -> dict[str, Dataset]:
