@@ -1,4 +1,4 @@
-"""Generated problems with a known answer, and what the pruning benchmarks share."""
+"""Generated problems with a known answer."""
 
 from typing import NamedTuple
 

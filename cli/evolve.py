@@ -1,11 +1,9 @@
 """`grammarkit evolve`."""
 
 import argparse
-import contextlib
 import csv
 import io
 import json
-import sys
 
 from grammarkit.cli import console, data_options, fitness_options, ge_options, options
 from grammarkit.cli.main import INTERRUPTED
@@ -72,8 +70,7 @@ def run(arguments: argparse.Namespace) -> int:
         ge_options.given(arguments, *files).values(),
     )
     grammar = options.load_grammar(arguments)
-    # What the fitness prints is no part of the result.
-    with contextlib.redirect_stdout(sys.stderr), console.progress_bar("evolving") as progress:
+    with console.output_set_aside(), console.progress_bar("evolving") as progress:
         result = evolve(
             grammar,
             fitness_options.load_fitness(arguments.fitness),

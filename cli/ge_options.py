@@ -59,7 +59,7 @@ def add_pruning(group: argparse._ActionsContainer) -> None:
     add(
         "--recommender",
         metavar="NAME",
-        help="what chooses: evidence (default), worth (the papers' way, a preset's default) or random",
+        help="what chooses: evidence (default), worth (the papers' way, as in a preset) or random",
     )
 
 

@@ -1,8 +1,6 @@
 """Where `rank` and `prune` get ranks from: data, a fitness, or another tool's results."""
 
 import argparse
-import contextlib
-import sys
 
 from grammarkit.cli import console, data_options, fitness_options, options, search_options
 from grammarkit.errors import SettingsError
@@ -100,8 +98,7 @@ def _from_fitness(arguments: argparse.Namespace, grammar: Grammar) -> Ranks:
     keywords |= search_options.run_keywords(arguments)
     of_tables = [name for name in ("better", "wraps") if getattr(arguments, name)]
     fitness_options.refuse(of_tables, "--population")
-    # What the fitness prints is no part of the result.
-    with contextlib.redirect_stdout(sys.stderr), console.progress_bar("ranking") as progress:
+    with console.output_set_aside(), console.progress_bar("ranking") as progress:
         fitness = fitness_options.load_fitness(arguments.fitness)
         return rank_by_fitness(grammar, fitness, seed=arguments.seed, progress=progress, **keywords)
 

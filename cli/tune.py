@@ -1,8 +1,6 @@
 """`grammarkit tune`."""
 
 import argparse
-import contextlib
-import sys
 from collections.abc import Callable
 
 from grammarkit.cli import (
@@ -74,7 +72,7 @@ def run(arguments: argparse.Namespace) -> int:
     policy = StaticPruning(
         **ge_options.given(arguments, *_STAGES), **ge_options.pruning_keywords(arguments)
     )
-    with contextlib.redirect_stdout(sys.stderr), console.progress_bar("tuning") as progress:
+    with console.output_set_aside(), console.progress_bar("tuning") as progress:
         result = (_on_data if arguments.data else _on_fitness)(arguments, grammar, policy, progress)
     console.emit(str(result.grammar), arguments.output)
     if not arguments.quiet:

@@ -54,13 +54,19 @@ def _numbers(answers: Any, phenotypes: Sequence[str]) -> list[float]:
 
 
 def _number(answer: Any, phenotype: str) -> float:
-    # DEAP's users return a tuple of one.
-    value = answer[0] if type(answer) is tuple and len(answer) == 1 else answer
+    if type(answer) is float:
+        return answer
+    # DEAP's users return a tuple of one, and a model predicts an array of one.
+    value = answer.tolist() if hasattr(answer, "tolist") else answer
+    value = value[0] if isinstance(value, tuple | list) and len(value) == 1 else value
+    if isinstance(value, complex):
+        # Python gives a complex number for (-8) ** 0.5, where NumPy gives NaN.
+        return math.nan if value.imag else value.real
     try:
         return math.fsum((value,))
     except OverflowError:
         return math.nan
-    except TypeError:
+    except TypeError, ValueError:
         raise EvolutionError(
             f"the fitness must return one number (NaN for invalid), but it returned "
             f"{answer!r:.80} for this phenotype:\n{phenotype[:_SHOWN]}"

@@ -60,9 +60,8 @@ class Engine:
         self.generation = 0
         self.score(first)
         self.adopt(first)
-        self.first_loss, self.chance_loss = self.population.loss[
-            [0, len(self.population) // 2]
-        ].tolist()
+        loss = self.population.loss
+        self.first_loss, self.chance_loss = float(loss[0]), float(loss[len(loss) // 2])
 
     def step(self) -> None:
         settings, parents = self.settings, self.population

@@ -136,7 +136,9 @@ class PythonObjective:
             for keys in itertools.batched(fresh, size, strict=False)
         )
         began = time.monotonic()
-        finished = joblib.Parallel(self._workers, return_as="generator_unordered")(tasks)
+        # A checkpoint replays the noisy scores of one phenotype in the order that they came.
+        order = "generator" if self.noisy else "generator_unordered"
+        finished = joblib.Parallel(self._workers, return_as=order)(tasks)
         try:
             for keys, values in finished:
                 yield from zip(keys, values, strict=True)

@@ -12,6 +12,7 @@ from grammarkit.evolution.pruning import Loop, Pruning
 from grammarkit.evolution.result import Event, Stage
 from grammarkit.evolution.settings import require_option, require_range
 from grammarkit.grammar.ir import Choice
+from grammarkit.grammar.report import counted
 
 if TYPE_CHECKING:
     from grammarkit.evolution.engine import Engine
@@ -117,10 +118,12 @@ class StaticPruning(Pruning):
         change = 0.0 if best == previous else (previous - best) / scale
         # Judged by the means alone, as in the paper, half of all harmless prunings are reverted.
         noise = math.hypot(stage.standard_error, before.standard_error)
+        # Against evidence that it is useless, only a clear loss counts.
+        errors = 2 if self.goes_by_evidence(engine.settings) else 1
         if best <= previous or self.strategy == "blind":
             kept, reason = True, ""
-        elif engine.settings.careful_pruning and best <= previous + noise:
-            kept, reason = True, "which is within a standard error"
+        elif engine.settings.careful_pruning and best <= previous + errors * noise:
+            kept, reason = True, f"which is within {counted(errors, 'standard error')}"
         else:
             kept, reason = False, "the next stage did worse"
         _settle(engine, change, kept, reason)

@@ -78,4 +78,4 @@ def useless[K](evidence: Mapping[K, Evidence]) -> list[K]:
 def spared[K](candidates: Sequence[K], runs: Sequence[Mapping[K, float]]) -> dict[K, float]:
     """The useless candidates with their worths, least first. Of equals, the later goes first."""
     evidence = {key: Evidence.of([run[key] for run in runs]) for key in reversed(candidates)}
-    return {key: evidence[key].mean for key in useless(evidence)}
+    return {key: round(evidence[key].mean, 3) for key in useless(evidence)}

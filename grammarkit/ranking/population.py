@@ -17,7 +17,7 @@ from grammarkit.genome.tables import CodonPolicy
 from grammarkit.grammar.ir import Grammar
 from grammarkit.ranking import evidence
 from grammarkit.ranking.frequency import Derivations, FrequencyRanking
-from grammarkit.ranking.population_derivations import Derived, derive_rows
+from grammarkit.ranking.population_derivations import Derived, derive_rows, unfinished
 from grammarkit.ranking.population_files import read_population
 from grammarkit.ranking.ranks import Ranks
 from grammarkit.ranking.survivors import worth_among
@@ -50,7 +50,7 @@ def rank_population(
     counting = ranking or FrequencyRanking()
     paths = [sources] if isinstance(sources, str | os.PathLike) else list(sources)
     population = read_population(paths, columns, **reading)
-    is_valid = population["fitness"].notna().to_numpy()
+    is_valid = population["fitness"].notna().to_numpy() & ~unfinished(grammar, population)
     valid = population[is_valid]
     if valid.empty:
         raise DataError(f"no individual in {paths[0]} has a fitness, so there is nothing to rank")
@@ -152,7 +152,7 @@ def _counts(population: pd.DataFrame, valid: pd.DataFrame, derived: Derived) -> 
     )
     _log.info(
         "{rows:,} rows: {distinct:,} distinct, {ambiguous:,} ambiguous, {skipped:,} skipped, "
-        "{invalid:,} with no fitness; derived from their {source}".format(**counts, source=source)
+        "{invalid:,} invalid; derived from their {source}".format(**counts, source=source)
     )
     if valid["wraps"].notna().any():
         _log.info(

@@ -1,5 +1,6 @@
 """How another tool's individuals were derived: from their genomes, or else their phenotypes."""
 
+import re
 import warnings
 from typing import NamedTuple
 
@@ -11,12 +12,14 @@ from grammarkit.genome import batch as batches
 from grammarkit.genome.batch import Batch
 from grammarkit.genome.decode import flat_grammar, known_policy
 from grammarkit.genome.tables import CodonPolicy, FlatGrammar
+from grammarkit.grammar import analysis
 from grammarkit.grammar.blocks import finish_phenotype
-from grammarkit.grammar.ir import Grammar
+from grammarkit.grammar.ir import Grammar, Terminal
 
 _CHECKED_ROWS = 500
 _AGREEMENT = 0.9
 _POLICIES: tuple[CodonPolicy, ...] = ("lazy", "eager")
+_NAME = re.compile(r"<[^<>]++>")
 _NO_GENOME = ("", "None", "[]", "nan")
 
 
@@ -29,12 +32,37 @@ class Derived(NamedTuple):
     evidence: str  # "genomes" or "phenotypes"
 
 
+def unfinished(grammar: Grammar, population: pd.DataFrame) -> batches.Array:
+    """The rows that never mapped, but were given a penalty such as 0 or 1e9 in place of NaN."""
+    fitness = population["fitness"]
+    penalised = np.zeros(len(population), bool)
+    symbols = [*p.symbols for rule in grammar.rules for p in rule.productions]
+    literal = "".join(symbol.text for symbol in symbols if isinstance(symbol, Terminal))
+    names = set(_NAME.findall(literal))
+
+    def is_unfinished(text: str) -> bool:
+        if text in ("", "None"):
+            return text not in literal if text else grammar.start not in analysis.nullable(grammar)
+        return any(name in grammar and name not in names for name in _NAME.findall(text))
+
+    for extreme in (fitness.min(), fitness.max()) if fitness.nunique() > 1 else ():
+        texts = population["phenotype"].where(fitness == extreme)
+        penalised |= texts.isin(list(filter(is_unfinished, texts.dropna().unique()))).to_numpy()
+    return penalised
+
+
 def derive_rows(
     grammar: Grammar, rows: pd.DataFrame, codons: CodonPolicy | None, wraps: int | None
 ) -> Derived:
     """Genomes say exactly which productions were used, so they are preferred."""
     has_genomes = ~rows["genome"].fillna("").isin(_NO_GENOME)
     has_phenotypes = rows["phenotype"].notna().all()
+    if not has_phenotypes and (alone := rows["genome"].isna()).any():
+        raise DataError(
+            f"{rows['file'][alone].iloc[0]} has only phenotypes, and "
+            f"{rows['file'][rows['phenotype'].isna()].iloc[0]} only genomes; rank them apart, or "
+            "give both files the same columns"
+        )
     if wraps is None:
         wraps = int(rows["wraps"].fillna(0).max())
     if has_genomes.mean() > _AGREEMENT or not has_phenotypes:

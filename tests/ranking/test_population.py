@@ -158,3 +158,24 @@ def test_a_folder_that_is_not_ponyge2s(tmp_path):
     (tmp_path / "best.txt").write_text("Generation:\n3\n")
     with pytest.raises(gk.DataError, match="not an individual as PonyGE2 saves it"):
         rank_population(GRAMMAR, tmp_path)
+
+
+@pytest.mark.parametrize(("penalty", "better"), [(1e9, "lower"), (0, "higher")])
+@pytest.mark.parametrize("partial", ["x+<e>", "None", ""])
+def test_individuals_that_never_mapped_may_have_a_penalty_for_nan(rank, penalty, better, partial):
+    text = "phenotype,genome,fitness\nx+x,0 2 2,0.1\nx,2,0.3\n{0},0 2,{1}\n{0},0 2,{1}\n"
+    ranks = rank(text.format(partial, penalty), better=better)
+    assert ranks.worth == rank(text.format(partial, "nan"), better=better).worth
+    assert (ranks.method["invalid"], ranks.method["skipped"]) == (2, 0)
+
+
+def test_an_unfinished_phenotype_with_an_ordinary_fitness_does_not_fit(rank):
+    with pytest.raises(gk.DataError, match="do not fit"):
+        rank("phenotype,fitness\nx+x,0.1\nx+<e>,0.2\nx,0.3\n")
+
+
+def test_files_with_nothing_in_common_are_named(tmp_path):
+    (tmp_path / "a.csv").write_text("phenotype,fitness\nx,1\n")
+    (tmp_path / "b.csv").write_text("genome,fitness\n2,1\n")
+    with pytest.raises(gk.DataError, match=r"a\.csv has only phenotypes, and .*b\.csv only"):
+        rank_population(GRAMMAR, sorted(tmp_path.iterdir()), codons="lazy")

@@ -33,9 +33,8 @@ def linear_jobs(space: Space, roles: Mapping[Choice, Role]) -> dict[Choice, set[
     variables = {c for c, column in zip(space.choices, space.columns, strict=False) if column >= 0}
     # The index of a constant to fit is no variable, though one rule may derive both.
     hoisted = space.flat.grammar
-    plain = dict(
-        zip(space.choices, (p for rule in hoisted.rules for p in rule.productions), strict=False)
-    )
+    productions = (production for rule in hoisted.rules for production in rule.productions)
+    plain = dict(zip(space.choices, productions, strict=False))
     users: dict[str, list[str]] = {name: [] for name in hoisted.by_name}
     for rule, used in analysis.uses(hoisted).items():
         for name in used:
