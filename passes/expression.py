@@ -88,6 +88,25 @@ def find_expression(
     raise GrammarError(Diagnostic(cause, f"{remedy} with --rule, or rule= in Python"))
 
 
+def operand_of(grammar: Grammar, expression: Expression) -> tuple[str, list[Choice]]:
+    """The rule that the expression's functions are applied to, and the operations above it.
+
+    That is the rule itself, unless rules set precedence: `<factor> ::= sin(<sum>)`.
+    """
+    used = dict.fromkeys([*member.choice.production.uses for member in expression.recursive])
+    if expression.rule not in used:
+        aliases = {
+            rule.name: [*p.uses for p in rule.productions if is_alias(p)] for rule in grammar.rules
+        }
+        for name in used:
+            levels = analysis.distances(aliases, [name])
+            if expression.rule in levels:
+                above = [level for level in levels if levels[level] < levels[expression.rule]]
+                choices = [Choice(level, p) for level in above for p in grammar[level].productions]
+                return name, [choice for choice in choices if not is_alias(choice.production)]
+    return expression.rule, []
+
+
 def is_alias(production: Production) -> bool:
     """Whether a production is one rule and nothing else."""
     return len(production.symbols) == 1 and bool(production.uses)

@@ -15,7 +15,7 @@ from grammarkit.grammar.reader import parse_productions
 from grammarkit.grammar.roles import operator_rules
 from grammarkit.passes import catalogue
 from grammarkit.passes.base import Pass
-from grammarkit.passes.expression import Expression, Member, find_expression
+from grammarkit.passes.expression import Expression, Member, find_expression, operand_of
 from grammarkit.passes.naming import find_rule, split_rule
 from grammarkit.passes.restructure import Restructure, group_name
 
@@ -84,11 +84,17 @@ def _separated(addition: str) -> list[str]:
 
 def _with_functions(grammar: Grammar, expression: Expression, names: Sequence[str]) -> Grammar:
     operators = operator_rules(grammar)
-    applications = list(_applications(grammar, expression, operators))
+    operand, above = operand_of(grammar, expression)
+    operations = [*(member.choice for member in expression.recursive), *above]
+    applications = list(_applications(grammar, operations, operators))
     present = {catalogue.function_in(text): choice for text, choice in reversed(applications)}
     written = {"".join(text.split()) for text, _ in applications}
-    outlines = (catalogue.outline(m.choice.production).strip() for m in expression.recursive)
-    style = catalogue.style_of(grammar, needs_brackets=not all(map(_ENCLOSED.fullmatch, outlines)))
+    outlines = (catalogue.outline(choice.production).strip() for choice in operations)
+    style = catalogue.style_of(
+        grammar,
+        [text for text, _ in applications],
+        needs_brackets=not all(map(_ENCLOSED.fullmatch, outlines)),
+    )
     carriers = [
         member.choice.production
         for member in expression.recursive
@@ -107,7 +113,7 @@ def _with_functions(grammar: Grammar, expression: Expression, names: Sequence[st
             grammar = _inserted(grammar, *found, before)
             continue
         production = Production.of(
-            NonTerminal(expression.rule) if piece in ("{0}", "{1}") else Terminal(piece)
+            NonTerminal(operand) if piece in ("{0}", "{1}") else Terminal(piece)
             for piece in re.split(r"(\{[01]\})", template)
         )
         grammar, expression = _with_member(grammar, expression, production, before)
@@ -129,10 +135,15 @@ def _as_bare_name(
 ) -> Choice | None:
     """A function as an entry of `<f>` in `<f>(<e>)`, or of `<op>` in `<e><op><e>`, if it fits."""
     wanted, call = _squeezed(template), _PLAIN_CALL.fullmatch(template)
+    # In prefix and postfix notation, the name is a word among its operands.
+    word = template.format("", "").strip("( )")
+    spaced = template.format("#", "#").replace(word, "#") if " " in template else None
     for carrier in carriers:
         shape = "".join(catalogue.outline(carrier).split())
         if call and shape == "#" + wanted.removeprefix(call[1]):
             holder, bare = carrier.uses[0], call[1]
+        elif catalogue.outline(carrier) == spaced:
+            holder, bare = carrier.uses[-1 if template.endswith(word) else 0], word
         elif shape in ("###", "(###)") and wanted[1:-1].strip("(#)") == catalogue.SIGNS.get(name):
             holder, bare = carrier.uses[1], catalogue.SIGNS[name]
         else:
@@ -147,7 +158,7 @@ def _squeezed(template: str) -> str:
 
 
 def _with_bare_name(grammar: Grammar, rule: str, name: str) -> Grammar:
-    template, _ = catalogue.style_of(grammar, needs_brackets=True).spell(name)
+    template, _ = catalogue.style_of(grammar).spell(name)
     call = _PLAIN_CALL.fullmatch(template)
     if not call:
         raise GrammarError(f"{rule} holds bare names, and {name} has none; leave --rule out")
@@ -155,6 +166,9 @@ def _with_bare_name(grammar: Grammar, rule: str, name: str) -> Grammar:
 
 
 def _warn_undefined(name: str, style: catalogue.Style) -> None:
+    if style.notation:
+        warnings.warn(f"your interpreter must have a function {name}", Notice, stacklevel=6)
+        return
     where = f"with --define '{name}(a)=...'" if style.dialect.key is None else "there"
     close = difflib.get_close_matches(name, [*catalogue.FUNCTIONS, *catalogue.SETS], 1)
     hint = f" (or did you mean {close[0]}?)" if close and close != [name] else ""
@@ -166,10 +180,10 @@ def _warn_undefined(name: str, style: catalogue.Style) -> None:
 
 
 def _applications(
-    grammar: Grammar, expression: Expression, operators: set[str]
+    grammar: Grammar, operations: Sequence[Choice], operators: set[str]
 ) -> Iterator[tuple[str, Choice]]:
     """The outline of each operation, with bare names put in their place, and where it stands."""
-    for choice, *_ in expression.recursive:
+    for choice in operations:
         symbols = choice.production.symbols
         holder = next((name for name in choice.production.uses if name in operators), None)
         if holder is None:
@@ -186,16 +200,23 @@ def _with_member(
     grammar: Grammar, expression: Expression, production: Production, before: Sequence[Choice] = ()
 ) -> tuple[Grammar, Expression]:
     """Put a production with those of its arity, wherever the grammar keeps them."""
-    arity = production.uses.count(expression.rule)
+    operands = {expression.rule, operand_of(grammar, expression)[0]}
+    arity = sum(used in operands for used in production.uses)
     peers = [member for member in expression.members if member.arity == arity]
     neighbours = peers or expression.recursive
     [(holder, _)] = Counter(member.choice.rule for member in neighbours).most_common(1)
     last = [member for member in neighbours if member.choice.rule == holder][-1]
-    if not peers and holder == group_name(expression.rule, last.arity):
-        # Each arity has a rule of its own here, and this one has none yet.
-        is_balanced = len(expression.endings) > 1
+    endings = [member.choice.production for member in expression.endings]
+    leaves = group_name(expression.rule, 0)
+    if not arity and set(endings) == {Production((NonTerminal(leaves),))}:
+        return _with_productions(grammar, leaves, [production]), expression
+    is_grouped = all(member.choice.rule != expression.rule for member in expression.recursive)
+    is_balanced = is_grouped and len(endings) > len(set(endings)) == 1
+    lacks_group = not peers and holder == group_name(expression.rule, last.arity)
+    if lacks_group or (is_balanced and not arity):
         regroup = Restructure("balanced" if is_balanced else "arity", expression.rule)
-        regrouped = regroup(_inserted(grammar, expression.rule, production))
+        grouped = Restructure("arity", expression.rule)(grammar)
+        regrouped = regroup(_inserted(grouped, expression.rule, production))
         return regrouped, find_expression(regrouped, expression.rule)
     # Analysing again after each function would take a large grammar far longer.
     new, old = Member(Choice(holder, production), arity, last.weight), expression.members

@@ -103,3 +103,55 @@ def test_twice_is_once_and_nothing_is_lost(grammar, names):
     extended = extend(grammar)
     assert extend(extended) == extended == gk.parse(str(extended))
     assert set(grammar.choices()) <= set(extended.choices())
+
+
+PRECEDENCE = "<e> ::= <e>+<t> | <t>\n<t> ::= <t>*<f> | <f>\n<f> ::= (<e>) | sin(<e>) | x"
+
+
+@pytest.mark.parametrize(
+    ("text", "names", "expected"),
+    [
+        ("<e> ::= Math.sin(<e>) | x", "sin log", ["<e> ::= Math.log(Math.abs(<e>))"]),
+        ("<e> ::= std::sin(<e>) | x", "cos", ["<e> ::= std::cos(<e>)"]),
+        ("<e> ::= math.sin(<e>) | x", "log", ["<e> ::= math.log(abs(<e>))"]),
+        ("<e> ::= torch.add(<e>,<e>) | x[:,0]", "add min", ["<e> ::= torch.minimum(<e>,<e>)"]),
+        ("<e> ::= jnp.exp(<e>) | x", "tanh", ["<e> ::= jnp.tanh(<e>)"]),
+        ("<e> ::= np.multiply(<e>,<e>) | psin(<e>) | safe_div(<e>,<e>) | x", "mul sin div", []),
+        ("<e> ::= <e><o><e> | x\n<o> ::= + | \\eb_div_\\eb", "div", []),
+        (PRECEDENCE, "tanh mul add", ["<f> ::= tanh(<e>)"]),
+        (PRECEDENCE, "inv", ["<f> ::= (1/(<e>))"]),
+        ("<e> ::= (<e>+<e>) | (- <e>) | x", "neg sin", ["<e> ::= sin(<e>)"]),
+    ],
+)
+def test_it_follows_the_grammars_own_modules_and_operands(text, names, expected):
+    assert added(text, *names.split()) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("<e> ::= (+ <e> <e>) | (sin <e>) | x", ["<e> ::= (* <e> <e>)", "<e> ::= (log <e>)"]),
+        ("<e> ::= <e> <e> + | <e> sin | x", ["<e> ::= <e> <e> *", "<e> ::= <e> log"]),
+        ("<e> ::= + <e> <e> | sin <e> | x", ["<e> ::= * <e> <e>", "<e> ::= log <e>"]),
+        (
+            "<e> ::= (<b> <e> <e>) | (<u> <e>) | x\n<b> ::= + | -\n<u> ::= sin | cos",
+            ["<b> ::= *", "<u> ::= log"],
+        ),
+        ("<e> ::= <e> <e> <b> | <e> sin | x\n<b> ::= + | -", ["<e> ::= <e> log", "<b> ::= *"]),
+    ],
+)
+def test_prefix_and_postfix_grammars_keep_their_notation(text, expected):
+    with pytest.warns(gk.Notice, match="your interpreter must have a function log"):
+        assert added(text, "add", "sin", "mul", "log") == expected
+
+
+def test_a_new_ending_keeps_the_balance():
+    extend = Extend("1.5", "2.5")
+    extended = extend(gk.load("balanced"))
+    assert extended == extend(extended)
+    assert not gk.diff(extended, Restructure("balanced")(extend(gk.load("mixed"))))
+
+
+def test_two_endings_are_no_sign_of_balance():
+    extended = Extend("sin")(gk.parse("<e> ::= <e2> | x | y\n<e2> ::= <e>+<e>"))
+    assert alternatives(extended, "<e>") == ["<e1>", "<e2>", "<e0>"]
