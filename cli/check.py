@@ -3,7 +3,7 @@ import sys
 from typing import Any
 lazy import json
 
-from grammarkit.cli import console, options
+from grammarkit.cli import console, data_options, options
 from grammarkit.cli.reports import add_report_options, painted
 from grammarkit.grammar.figures import DEPTH_LIMIT, figures
 lazy from grammarkit.grammar import figures_text
@@ -40,6 +40,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    data_options.protect(arguments.grammars, [arguments.output])
     failed = False
     records: list[dict[str, Any]] = []
     sections: list[str] = []

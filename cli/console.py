@@ -3,7 +3,7 @@
 import os
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from typing import Literal, TextIO
 
 lazy from tqdm import tqdm
@@ -13,6 +13,7 @@ from grammarkit.files import write_file
 
 type Style = Literal["bold", "dim", "red", "green", "yellow", "cyan"]
 
+_STDOUT, _STDERR = 1, 2
 _CODES = frozendict(bold=1, dim=2, red=31, green=32, yellow=33, cyan=36)
 _SEVERITY_STYLES: frozendict[str, Style] = frozendict(error="red", warning="yellow", note="cyan")
 
@@ -54,6 +55,20 @@ def fail(error: Error) -> None:
     findings = error.diagnostics if isinstance(error, GrammarError) else [Diagnostic(str(error))]
     for finding in findings:
         say(describe(finding, sys.stderr))
+
+
+@contextmanager
+def output_set_aside() -> Iterator[None]:
+    """What a user's fitness prints is no part of the result, even from a worker or a program."""
+    sys.stdout.flush()
+    original = os.dup(_STDOUT)
+    os.dup2(_STDERR, _STDOUT)
+    try:
+        with redirect_stdout(sys.stderr):
+            yield
+    finally:
+        os.dup2(original, _STDOUT)
+        os.close(original)
 
 
 @contextmanager

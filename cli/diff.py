@@ -1,7 +1,7 @@
 import argparse
 lazy import json
 
-from grammarkit.cli import console, options
+from grammarkit.cli import console, data_options, options
 from grammarkit.cli.reports import add_report_options, painted
 from grammarkit.errors import SettingsError
 lazy from grammarkit.grammar import diff_text
@@ -27,6 +27,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     names = arguments.before, arguments.after
+    data_options.protect(names, [arguments.output])
     if names == ("-", "-"):
         raise SettingsError("only one of the two grammars can come from standard input")
     found = diff(

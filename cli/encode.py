@@ -1,6 +1,6 @@
 import argparse
 
-from grammarkit.cli import console, options
+from grammarkit.cli import console, data_options, options
 from grammarkit.errors import SettingsError
 from grammarkit.files import read_text
 lazy from grammarkit.genome.decode import policies_differ
@@ -23,6 +23,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
+    data_options.protect([arguments.grammar], [arguments.output])
     text = arguments.text
     if text == "-":
         if arguments.grammar == "-":

@@ -3,6 +3,7 @@
 import argparse
 import gc
 import importlib
+import io
 import logging
 import os
 import sys
@@ -117,6 +118,9 @@ def main(argv: Sequence[str] | None = None) -> int:
 def as_process() -> int:
     """`main`, where the process is ours: collecting garbage would take a third of its time."""
     gc.set_threshold(_RARE_COLLECTIONS)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A pipe gets the bytes that -o would write, whatever the locale and the platform.
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
     status = main()
     gc.freeze()
     return status

@@ -1,7 +1,7 @@
 import argparse
 import re
 
-from grammarkit.cli import console, options
+from grammarkit.cli import console, data_options, options
 from grammarkit.cli.sample import listed
 from grammarkit.errors import DataError, SettingsError
 from grammarkit.files import read_text
@@ -29,6 +29,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
+    data_options.protect([arguments.grammar], [arguments.output])
     lines = [" ".join(arguments.genome)]
     if lines == ["-"]:
         if arguments.grammar == "-":

@@ -1,7 +1,7 @@
 import argparse
 lazy import json
 
-from grammarkit.cli import console, options
+from grammarkit.cli import console, data_options, options
 lazy from grammarkit.genome.sample import sample
 
 EXAMPLE = """
@@ -28,6 +28,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
+    data_options.protect([arguments.grammar], [arguments.output])
     sentences = sample(
         options.load_grammar(arguments),
         arguments.count,

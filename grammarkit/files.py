@@ -60,7 +60,7 @@ def blaming(path: PathLike) -> Iterator[None]:
 
 def write_file(path: PathLike, content: str | bytes) -> None:
     """Replace a file in one step, so that it is either the old one or the whole new one."""
-    payload = content.encode() if isinstance(content, str) else content
+    payload = content.encode(errors="backslashreplace") if isinstance(content, str) else content
     try:
         if Path(path).exists() and not Path(path).is_file():
             # A device or a pipe cannot be replaced, and has no old content to lose.

@@ -85,3 +85,16 @@ def test_commands_without_data_import_nothing_heavy(tmp_path):
     )
     done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True)
     assert done.stdout.decode().splitlines()[-1] == f"{[0] * len(lines)} []", done.stderr
+
+
+def test_output_is_utf8_in_any_locale(tmp_path):
+    (tmp_path / "g.bnf").write_text("<s> ::= é", encoding="utf-8")
+    done = shell(f"grammarkit sample {tmp_path}/g.bnf -n 1", PYTHONIOENCODING="ascii")
+    assert done.stdout == "é\n"
+
+
+def test_what_a_fitness_prints_from_another_process_is_no_part_of_the_result(tmp_path):
+    (tmp_path / "g.bnf").write_text("<s> ::= a")
+    (tmp_path / "loud.py").write_text("import os\ndef score(_): return os.system('echo noise')")
+    done = shell(f"cd {tmp_path}; grammarkit evolve g.bnf --fitness loud:score --generations 1")
+    assert (done.stdout, "noise" in done.stderr) == ("a\n", True)
