@@ -33,7 +33,7 @@ COMMANDS = frozendict(
         "encode": "encode g.bnf -",
         "extend": "extend g.bnf --add tanh",
         "restructure": "restructure g.bnf --to balanced --rule <e>",
-        "rank --population": "rank g.bnf --population population.csv --better lower",
+        "rank --population": "rank g.bnf --population population.csv --better lower --codons lazy",
         "prune --ranks": "prune g.bnf --ranks ranks.json --only all",
         "diff": "diff g.bnf pruned.bnf",
     }

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 lazy import difflib
 
-from grammarkit.errors import Diagnostic, GrammarError
+from grammarkit.errors import Diagnostic, GrammarError, SettingsError
 from grammarkit.grammar.ir import Choice, Grammar, NonTerminal, Production, Terminal
 from grammarkit.grammar.matching import Matcher
 
@@ -58,6 +58,8 @@ def variable_names(grammar: Grammar) -> dict[Choice, str]:
 
 def find_rule(grammar: Grammar, name: str) -> str:
     """A rule's name, which may be given without its brackets."""
+    if not isinstance(name, str):
+        raise SettingsError(f"a rule is named by text, such as '<expr>', got {name!r}")
     bracketed = name if name.startswith("<") else f"<{name}>"
     if bracketed not in grammar:
         [nearest] = difflib.get_close_matches(bracketed, list(grammar.by_name)[:2000], 1, 0)

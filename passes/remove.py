@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from grammarkit.errors import Diagnostic, GrammarError
+from grammarkit.errors import Diagnostic, GrammarError, SettingsError
 from grammarkit.grammar import analysis
 from grammarkit.grammar.ir import Choice, Grammar, Production, Rule
 from grammarkit.passes.base import Pass
@@ -18,6 +18,8 @@ class Remove(Pass):
     productions: tuple[Choice | str, ...]
 
     def __init__(self, *productions: Choice | str) -> None:
+        if not all(isinstance(production, Choice | str) for production in productions):
+            raise SettingsError(f"Remove takes each production as text, got {productions!r}")
         object.__setattr__(self, "productions", productions)
 
     def apply(self, grammar: Grammar) -> Grammar:

@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Iterator
 from itertools import islice
 
-from grammarkit.errors import GrammarError, Notice
+from grammarkit.errors import GrammarError, Notice, SettingsError
 from grammarkit.genome import mapper
 from grammarkit.genome.decode import (
     MAX_STEPS,
@@ -20,6 +20,7 @@ from grammarkit.grammar.ir import Grammar
 from grammarkit.grammar.ranges import open_parameters
 
 USUAL_DEPTH = 10
+MOST_SENTENCES = 10_000_000
 _USUAL_ROOM = 2**16
 _REPEATS_ALLOWED = 1000
 
@@ -39,6 +40,9 @@ def sample(
     recursive productions. `unique` drops repeats, and stops early if it finds nothing else.
     """
     require_count("n", n)
+    if n > MOST_SENTENCES:
+        raise SettingsError(f"{n:,} sentences are over the limit of {MOST_SENTENCES:,}")
+    require_count("seed", 0 if seed is None else seed)
     require_count("depth", 0 if depth is None else depth)
     flat = flat_grammar(_with_ranges_bound(grammar) if isinstance(grammar, Grammar) else grammar)
     least = flat.tables.rule_depth[flat.tables.start]
@@ -46,7 +50,7 @@ def sample(
         depth = max(USUAL_DEPTH, _depth_for_every_production(flat.tables))
     elif depth < least:
         raise GrammarError(f"no sentence fits in depth {depth}; the minimum depth is {least}")
-    sentences = _sentences(flat, depth, full, random.Random(seed))
+    sentences = _sentences(flat, depth, full, random.Random(None if seed is None else int(seed)))
     if not unique:
         return list(islice(sentences, n))
     found: dict[str, None] = {}

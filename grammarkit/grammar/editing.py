@@ -204,7 +204,9 @@ class Editor:
             home = self._source.clauses[bisect.bisect(self._heads, origin.start) - 1]
             model = home if self._separator(home) else model
         separator = self._separator(model, rule.name) or " | "
-        return f"{rule.name} ::= {separator.join(map(self._item_text, items))}{self._newline}"
+        indent = self._text[self._line_start(model.head.start) : model.head.start]
+        body = separator.join(map(self._item_text, items))
+        return f"{indent}{rule.name} ::= {body}{self._newline}"
 
     def _ordered(self, blocks: list[Block]) -> list[Block]:
         """The blocks with those of new rules, in the order of the grammar's rules."""

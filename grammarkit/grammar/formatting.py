@@ -61,6 +61,8 @@ def _cells(
     text: str, head: Token, parts: list[Token], entry: Entry, dialect: dialects.Dialect
 ) -> Iterator[Cell]:
     cells, previous = [Cell("")], head
+    # The alternative that a comment belongs to. One that the dialect drops cannot be that.
+    owner = cells[0] if dialect.keeps_empty else None
     for part in parts:
         cell = cells[-1]
         if part.type == "BAR":
@@ -69,10 +71,10 @@ def _cells(
             cell.ends_line = is_blank and gaps.has_break(
                 text[span_of(head).end : span_of(part).start]
             )
+            owner = cell if dialect.keeps_empty else owner
             cells.append(Cell(""))
         elif part.type == "COMMENT":
-            owner = cell if cell.text or len(cells) == 1 else cells[-2]
-            if not owner.text and len(cells) <= 2 and not dialect.keeps_empty:
+            if owner is None:
                 entry.above.append(part.strip())
             elif _is_beside(text, previous, part) and not owner.beside and not owner.below:
                 owner.beside = part.strip()
@@ -88,6 +90,7 @@ def _cells(
                 # What an unclosed quote joins stays joined, for the tools that take it as text.
                 cell.text += text[span_of(previous).end : span_of(part).start] + first
             cells += map(Cell, others)
+            owner = cells[-1]
         previous = part
     yield from cells
 

@@ -6,9 +6,12 @@ from collections.abc import Collection
 lazy import difflib
 
 from grammarkit.errors import Diagnostic, GrammarError
-from grammarkit.grammar import analysis
+from grammarkit.grammar import analysis, dialects
 from grammarkit.grammar.findings import MOST_OF_A_KIND, Findings, in_file_order
-from grammarkit.grammar.ir import Grammar, NonTerminal, Production, Rule
+from grammarkit.grammar.ir import Grammar, NonTerminal, Production, Rule, Source, Span, Terminal
+
+# A line that ends an operand and a next one that starts another, or an empty line between two.
+_ABRUPT_BREAK = re.compile(r"(?:(?<=[\w)\]>])[ \t]*+(?:\r\n?+|\n)\s*+(?=[\w(<])|\n[ \t\r]*+\n\s*+)")
 
 
 def require_well_formed(grammar: Grammar) -> Grammar:
@@ -86,19 +89,49 @@ def _listed(names: list[str]) -> str:
 
 
 def warnings(grammar: Grammar) -> list[Diagnostic]:
-    """Unreachable and self-deriving rules. The grammar need not be well formed."""
+    """Unreachable and self-deriving rules, and forgotten bars. The grammar may be ill formed."""
     findings = Findings(grammar.source)
     live = analysis.reachable(grammar)
+    quoted = set(quoted_names(grammar))
     for rule in grammar.rules:
         if rule.name not in live:
             findings.warn(
                 "unreachable",
                 rule.span,
                 f"{rule.name} cannot be reached from {grammar.start}",
-                "use it in another rule, or remove it",
+                f'it is used only inside quotes, where it is text; write "a"{rule.name}"b"'
+                if rule.name in quoted
+                else "use it in another rule, or remove it",
             )
     _find_self_deriving(grammar, findings)
+    if grammar.source:
+        _find_missing_bars(grammar.source, findings)
     return findings.collected()
+
+
+def quoted_names(grammar: Grammar) -> list[str]:
+    """The unreachable rules whose names stand in the grammar's text, as quotes can make them."""
+    unused = grammar.by_name.keys() - analysis.reachable(grammar)
+    symbols = [*p.symbols for rule in grammar.rules for p in rule.productions] if unused else []
+    text = " ".join(symbol.text for symbol in symbols if isinstance(symbol, Terminal))
+    return list(dict.fromkeys(filter(unused.__contains__, re.findall(dialects.DEFAULT.name, text))))
+
+
+def _find_missing_bars(source: Source, findings: Findings) -> None:
+    """A rule's only alternative, or one with blocks, is a program and means its line breaks."""
+    for clause in source.clauses:
+        for (start, end), _ in clause.alternatives if len(clause.alternatives) > 1 else ():
+            found = _ABRUPT_BREAK.search(source.text, start, end)
+            if not found or re.search(r"\{:|:=", source.text[start:end]):
+                continue
+            before = source.text[start : found.start()]
+            if all(before.count(left) == before.count(right) for left, right in ("()", "[]", "{}")):
+                findings.warn(
+                    "missing-bar",
+                    Span(found.end(), end),
+                    "this line has no bar before it, so it continues the alternative above",
+                    "put a bar before it; if the two are one alternative, join the lines",
+                )
 
 
 def _find_self_deriving(grammar: Grammar, findings: Findings) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from grammarkit.errors import Diagnostic, GrammarError
-from grammarkit.grammar import analysis, dialects, reader
+from grammarkit.grammar import dialects, lint, reader
 from grammarkit.grammar.findings import Findings, errors_among
 from grammarkit.grammar.ir import Grammar, Production, Source, Span, Terminal
 from grammarkit.grammar.report import clipped, counted
@@ -68,22 +68,8 @@ def _evidence(grammar: Grammar, source: Source) -> Iterator[tuple[str, str]]:
         quotes = _OUTPUT_QUOTES.finditer(text if has_quotes else "")
         if found := next((quote for quote in quotes if quote["sign"]), None):
             yield "grape", f"the quotes in {found[0]} look like output"
-        elif name := _quoted_name(grammar):
-            yield "grape", f"{name} is used only inside quotes"
-
-
-def _quoted_name(grammar: Grammar) -> str | None:
-    unused = grammar.by_name.keys() - analysis.reachable(grammar)
-    for production in [*rule.productions for rule in grammar.rules] if unused else []:
-        for symbol in production.symbols:
-            names = (
-                re.findall(dialects.DEFAULT.name, symbol.text)
-                if isinstance(symbol, Terminal)
-                else []
-            )
-            if found := next((name for name in names if name in unused), None):
-                return str(found)
-    return None
+        elif names := lint.quoted_names(grammar):
+            yield "grape", f"{names[0]} is used only inside quotes"
 
 
 def _compare(grammar: Grammar, source: Source, key: str, sign: str, findings: Findings) -> bool:

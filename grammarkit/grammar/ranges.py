@@ -35,6 +35,8 @@ def weighing_parameter(grammar: Grammar) -> str | None:
 
 def bind(grammar: Grammar, params: Mapping[str, int]) -> Grammar:
     """Expand each open range whose parameter is given. Other parameters are ignored."""
+    if not isinstance(params, Mapping):
+        raise SettingsError(f"params must map names to sizes, as {{'n': 5}} does, got {params!r}")
     if not params:
         return grammar
     counts = {n: _checked(n, params[n]) for n in open_parameters(grammar) if n in params}

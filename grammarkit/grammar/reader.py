@@ -99,7 +99,7 @@ def fetch(path: PathLike, dialect: str | None = None) -> Source:
     if not isinstance(path, str | os.PathLike):
         raise SettingsError(f"a grammar must be a path or a bundled name, got {path!r}")
     name = os.fspath(path)
-    if "::=" in name:
+    if "::=" in name and not os.path.exists(name):  # noqa: PTH110
         raise SettingsError("this is BNF text where a path is needed; read text with gk.parse")
     if name != "-" and (os.path.isdir(name) or not os.path.exists(name)):  # noqa: PTH110, PTH112
         known = bundled()
@@ -176,6 +176,8 @@ def _rules(clauses: list[Clause]) -> dict[str, Rule]:
 def _start(rules: dict[str, Rule], start: str | None) -> str:
     if start is None:
         return next(iter(rules))
+    if not isinstance(start, str):
+        raise SettingsError(f"start must be the name of a rule, got {start!r}")
     name = start if start in rules else f"<{start}>"
     if name not in rules:
         nearest = difflib.get_close_matches(start, rules, n=1, cutoff=0)

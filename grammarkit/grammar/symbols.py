@@ -200,7 +200,8 @@ class SymbolReader:
                 "mistyped-rule",
                 Span(start, start + len("::=")),
                 "this ::= does not follow the name of a rule",
-                "start a rule with <name> ::=, with no blank in the name; quote ::= if it is text",
+                "start a rule with <name> ::=; a blank in a name needs --dialect libge or sge, "
+                "and ::= as text needs quotes",
             )
 
 

@@ -129,3 +129,36 @@ def test_the_pre_commit_hooks_run_on_several_files(run):
         assert status == 1
         assert "bad.bnf:1:9: error" in err
     assert Path("good.bnf").read_text() == "<s> ::= a | b\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "line"),
+    [
+        ("<e> ::= x | y\n  sin(<e>) | z", 2),
+        ("<e> ::= x | cos(<e>)\r\n  (<e>)", 2),
+        ("<e> ::= x | '-'\n\nnotes on the run", 3),
+        ("<e> ::= x | max(<e>\n  <e>)", None),
+        ("<e> ::= x | <e> +\n  <e>", None),
+        ("<e> ::= x | if a:{:b\n  c:}", None),
+        ("<e> ::= a = 1\nb = 2", None),
+    ],
+)
+def test_a_forgotten_bar(run, text, line):
+    [report] = json.loads(run("check", "-", "--json", stdin=text).out)["grammars"]
+    found = [d["line"] for d in report["diagnostics"] if d["code"] == "missing-bar"]
+    assert found == ([line] if line else [])
+
+
+def test_a_rule_that_quotes_hide_is_named_as_such(run):
+    err = run("check", "-", stdin='<s> ::= id="<i>"\n#<old> ::= <gone>\n<i> ::= 1 | 2').err
+    assert "it is used only inside quotes" in err
+
+
+@pytest.mark.parametrize(
+    "words", ["check g.bnf", "diff mixed g.bnf", "sample g.bnf", "map g.bnf 0", "encode g.bnf a"]
+)
+def test_a_result_that_is_no_grammar_never_replaces_one(run, words):
+    Path("g.bnf").write_text("<s> ::= a | b")
+    status, _, err = run(*words.split(), "-o", "./g.bnf")
+    assert (status, Path("g.bnf").read_text()) == (2, "<s> ::= a | b")
+    assert "would overwrite" in err

@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 import grammarkit as gk
@@ -46,3 +47,10 @@ def test_the_default_depth_lets_every_production_appear():
     chain = [f"<r{n}> ::= <r{n + 1}>" for n in range(1, 30)]
     grammar = gk.parse("\n".join(["<s> ::= near | <r1>", *chain, "<r30> ::= far"]))
     assert set(gk.sample(grammar, 30)) == {"near", "far"}
+
+
+def test_numpy_seeds_work_and_huge_counts_are_refused():
+    grammar = gk.parse("<s> ::= a | b<s>")
+    assert gk.sample(grammar, 5, seed=np.int64(1)) == gk.sample(grammar, 5, seed=1)
+    with pytest.raises(gk.SettingsError, match="over the limit"):
+        gk.sample(grammar, 10**20)

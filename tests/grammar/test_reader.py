@@ -257,3 +257,9 @@ def test_noise_raises_only_our_own_errors(text, dialect):
             assert gk.parse(f"<a> ::= {text}", dialect=dialect).start == "<a>"
     except gk.Error as error:
         assert str(error)
+
+
+@pytest.mark.parametrize("options", [{"start": 3}, {"params": ["n", 5]}])
+def test_options_of_the_wrong_type_are_wrong_usage(options):
+    with pytest.raises(gk.SettingsError):
+        gk.parse("<s> ::= a", **options)

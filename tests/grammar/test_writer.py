@@ -165,3 +165,16 @@ def test_formatting_is_idempotent(grammar, dialect):
 )
 def test_the_papers_grammars_are_in_the_canonical_layout(name):
     assert format_grammar(gk.load(name)) == bundled()[name].read_text()
+
+
+@pytest.mark.parametrize("text", ["<a> ::= x |\n| # k\n", "<a> ::= |\n|# k\n| y\n"])
+def test_a_comment_beside_a_dropped_alternative_settles_at_once(text):
+    formatted = format_grammar(gk.parse(text))
+    assert "# k" in formatted
+    assert format_grammar(gk.parse(formatted)) == formatted
+
+
+def test_a_new_rule_is_indented_like_the_others():
+    grammar = gk.parse("  <a> ::= x | y\n")
+    longer = grammar.with_rules([*grammar.rules, Rule("<b>", parse_productions("z"))])
+    assert str(longer) == "  <a> ::= x | y\n  <b> ::= z\n"

@@ -62,3 +62,10 @@ def test_inlining_and_dropping_keep_the_language(grammar):
         changed = step(grammar)
         assert short_sentences(changed, 4).keys() == language
         assert gk.parse(str(changed)) == changed
+
+
+def test_names_that_are_not_text_are_wrong_usage():
+    with pytest.raises(gk.SettingsError, match="each production as text"):
+        Remove(["sin"])
+    with pytest.raises(gk.SettingsError, match="named by text"):
+        Inline(["<var>"])(gk.load("mixed"))
