@@ -128,13 +128,18 @@ def test_a_fitness_that_raises_stops_the_run_unless_that_counts_as_invalid(optio
     assert "g" not in evolve(fitness, on_error="invalid", maximise=True, **options).phenotype
 
 
-@pytest.mark.parametrize("answer", [None, "1.5", [1, 2], 1j])
+@pytest.mark.parametrize("answer", [None, "1.5", [1, 2], np.ones(2)])
 def test_an_answer_that_is_no_number_is_refused(answer):
     with pytest.raises(gk.EvolutionError, match="must return one number"):
         evolve(lambda _: answer, on_error="invalid")
 
 
-@pytest.mark.parametrize("odd", [math.nan, -math.inf, math.inf, 10**400])
+@pytest.mark.parametrize("answer", [[2], np.array([2.0]), 2 + 0j])
+def test_one_number_may_come_wrapped(answer):
+    assert evolve(lambda _: answer).fitness == 2
+
+
+@pytest.mark.parametrize("odd", [math.nan, -math.inf, math.inf, 10**400, 1j, np.complex128(1j)])
 def test_what_is_not_finite_is_invalid(odd):
     assert evolve(lambda text: (np.float32(2),) if "x" in text else odd).fitness == 2
 
