@@ -59,7 +59,8 @@ def run(arguments: argparse.Namespace) -> None:
         raise SettingsError("--shorten needs --data, and chooses by itself: give no -n or --below")
     grammar = options.load_grammar(arguments)
     data = data_options.load_data(arguments) if arguments.data else None
-    ranks = rank_options.ranks_from(arguments, grammar, data)
+    ranking = search_options.without_ge_options(arguments) if arguments.shorten else arguments
+    ranks = rank_options.ranks_from(ranking, grammar, data)
     if arguments.save_ranks:
         ranks.save(arguments.save_ranks)
     grammar = grammar.bind(ranks.params)

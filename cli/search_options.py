@@ -70,6 +70,11 @@ def search_keywords(arguments: argparse.Namespace) -> dict[str, Any]:
     return {name: value for name, value in vars(arguments).items() if name in _KEYWORDS}
 
 
+def without_ge_options(arguments: argparse.Namespace) -> argparse.Namespace:
+    of_ge = set(_KEYWORDS) - {"metric", "functions", "n_jobs"}
+    return argparse.Namespace(**{k: v for k, v in vars(arguments).items() if k not in of_ge})
+
+
 def run_keywords(arguments: argparse.Namespace) -> dict[str, Any]:
     """The keywords for `evolve` that were given. Those that only formulas have are refused."""
     keywords = search_keywords(arguments)

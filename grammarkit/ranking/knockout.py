@@ -1,7 +1,7 @@
 """Knock-outs, for any kind of model: take each production away, and see how much worse it gets."""
 
 import math
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
@@ -39,14 +39,19 @@ def knock_outs[M](
     """
     worth: dict[int, float] = {}
     replaced: list[tuple[int, Counter[int]]] = []
-    now = best
-    while waiting := [p for p in now.uses if p in lateness and p not in worth]:
-        production = min(waiting, key=lateness.__getitem__)
+
+    def untried(model: Tried[M]) -> deque[int]:
+        left = (p for p in model.uses if p in lateness and p not in worth)
+        return deque(sorted(left, key=lateness.__getitem__))
+
+    now, waiting = best, untried(best)
+    while waiting:
+        production = waiting.popleft()
         other = without(now.model, production)
         worth[production] = damage(now, other)
         if worth[production] <= slack:
             replaced.append((production, other.uses - now.uses))
-            now = other
+            now, waiting = other, untried(other)
     for production, stand_ins in reversed(replaced):
         shared = min((worth.get(each, 0.0) for each in stand_ins), default=0.0)
         worth[production] = max(worth[production], _REPLACED_SHARE * shared)
