@@ -89,7 +89,10 @@ def _sentences(flat: FlatGrammar, depth: int, full: bool, chance: random.Random)
             length := mapper.grow(tables, tables.start, depth, full, chance, derivation, stack)
         ) > 0:
             yield phenotype_of(flat, derivation[:length])
-    raise GrammarError(f"the grammar's sentences are over the limit of {MAX_STEPS:,} productions")
+    raise GrammarError(
+        f"a sentence of depth {depth:,} is over the limit of {MAX_STEPS:,} productions; "
+        "try a smaller --depth, or depth= in Python"
+    )
 
 
 def _depth_for_every_production(tables: Tables) -> int:

@@ -158,12 +158,8 @@ class Editor:
         parts, gap = [above, self._text[lines.start : clause.head.end]], between[0]
         gap = gap or " " * bool(first)
         usual = self._separator(clause) or self._separator(self._usual, clause.name) or " | "
-        for index in range(first, len(spans)):
+        for index, following in itertools.pairwise([*kept, len(spans)]):
             span, items, after = spans[index], contents[index], between[index + 1]
-            if not items:
-                # Past the final item, the gap that stays must be the one with no bar.
-                gap = gaps.join(gap, after, is_last=index > kept[-1])
-                continue
             separator = usual
             if gaps.has_break(usual) and items[-1].span is None and _is_value_of(span, items[-1]):
                 separator = " | "
@@ -171,7 +167,9 @@ class Editor:
             for item in items[1:]:
                 before, after = gaps.split(after, separator)
                 parts += [before, self._item_text(item)]
-            gap = after
+            # Past the final item, the gap that stays must be the one with no bar.
+            run = [after, *between[index + 2 : following + 1]]
+            gap = gaps.join(run, is_last=index == kept[-1])
         return clause.name, "".join(parts) + gap + line_end
 
     def _item_text(self, item: Item) -> str:

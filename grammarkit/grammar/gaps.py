@@ -1,11 +1,14 @@
 """The layout between two alternatives: blanks, line breaks, a bar and comments."""
 
+import functools
 import re
+from collections.abc import Sequence
 
 LINE_END = re.compile(r"\r\n?|\n")
 _COMMENT_OR_BAR = re.compile(r"(#[^\r\n]*)|([\r\n][ \t]*)\||[ \t]*\|")
 _ENDS_LINE = re.compile(r"[ \t]*[\r\n]")
 _COMMENT_FIRST = re.compile(r"[ \t]*#[^\r\n]*")
+_LONG_RUN = 16
 
 
 def comments_in(gap: str) -> list[str]:
@@ -21,8 +24,16 @@ def is_plain(gap: str) -> bool:
     return gap.replace("\\", "").strip() == "|"
 
 
-def join(before: str, after: str, *, is_last: bool) -> str:
-    """The gap that is left when the alternative between two gaps goes. Comments all stay."""
+def join(gaps: Sequence[str], *, is_last: bool) -> str:
+    """The gap that is left when the alternatives between these gaps go. Comments all stay."""
+    if len(gaps) > _LONG_RUN:
+        # Comments pile up, and one by one each would be searched again for every later gap.
+        halves = gaps[: len(gaps) // 2], gaps[len(gaps) // 2 :]
+        gaps = [join(half, is_last=is_last) for half in halves]
+    return functools.reduce(functools.partial(_join_two, is_last=is_last), gaps)
+
+
+def _join_two(before: str, after: str, *, is_last: bool) -> str:
     if not is_last and _keeps_before(before, after):
         return before + _comments(after).lstrip(" \t")
     # A comment on a line that goes must not end up beside the line above it.

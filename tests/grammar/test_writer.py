@@ -178,3 +178,15 @@ def test_a_new_rule_is_indented_like_the_others():
     grammar = gk.parse("  <a> ::= x | y\n")
     longer = grammar.with_rules([*grammar.rules, Rule("<b>", parse_productions("z"))])
     assert str(longer) == "  <a> ::= x | y\n  <b> ::= z\n"
+
+
+@pytest.mark.parametrize("line", ["\n  | v{0} # c{0}", " | # c{0}\n  v{0}"])
+@pytest.mark.parametrize("kept", [[0], [0, 100], [50]])
+def test_a_long_run_of_alternatives_leaves_its_comments_in_order(line, kept):
+    grammar = gk.parse("<s> ::= x" + "".join(map(line.format, range(100))) + "\n")
+    [rule] = grammar.rules
+    fewer = grammar.with_rules(
+        [replace(rule, productions=tuple(rule.productions[n] for n in kept))]
+    )
+    assert gk.parse(str(fewer)) == fewer
+    assert [word for word in str(fewer).split() if word[0] == "c"] == [f"c{n}" for n in range(100)]
