@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby
 
 from grammarkit.grammar.ir import Choice, Grammar
 from grammarkit.grammar.report import Line, Style, clipped, counted
@@ -27,7 +28,7 @@ _SCHEMES = frozendict(
     nfr="frequency of use (nfr)",
 )
 _EIGHTHS = " ▏▎▍▌▋▊▉"
-_BAR, _LABEL, _MOST_ROWS = 20, 36, 24
+_BAR, _LABEL, _MOST_ROWS, _ROWS_ALIKE = 20, 36, 24, 8
 _CLEAR_WORTH = 0.1
 
 
@@ -78,8 +79,7 @@ def _table(
     worth: Mapping[Choice, float],
     remarks: Remarks,
 ) -> Iterator[Line]:
-    hidden = len(order) - _MOST_ROWS if len(order) > _MOST_ROWS + 1 else 0
-    shown = [*order[: _MOST_ROWS // 2], *order[-_MOST_ROWS // 2 :]] if hidden else order
+    shown, gaps = _abridged(order, remarks)
     labels = _labels(grammar, ranks, shown)
     largest = max(abs(worth[choice]) for choice in order)
     decimals = min(max(2 - math.floor(math.log10(largest or 1)), 0), 8)
@@ -91,17 +91,31 @@ def _table(
     bars = {choice: _bar(worth[choice] / largest if largest else 0) for choice in shown}
     room = max((len(bars[choice]) for choice in shown if choice in remarks), default=0)
     widths = [max(map(len, column)) for column in (labels, numbers, errors)]
-    for place, (choice, label, number, error) in enumerate(
-        zip(shown, labels, numbers, errors, strict=True)
-    ):
-        if hidden and place == _MOST_ROWS // 2:
-            yield [(f"  ... {hidden:,} more", "dim")]
+    for choice, label, number, error in zip(shown, labels, numbers, errors, strict=True):
         remark, style = remarks.get(choice, ("", None))
         yield [
             (f"  {label:<{widths[0]}}  {number:>{widths[1]}}", style),
             (f"{error:<{widths[2]}}  ", "dim"),
             (f"{bars[choice]:<{room}}  {remark}".rstrip(), style or "cyan"),
         ]
+        if choice in gaps:
+            yield [(f"  ... {gaps[choice]}", "dim")]
+
+
+def _abridged(order: Sequence[Choice], remarks: Remarks) -> tuple[list[Choice], dict[Choice, str]]:
+    """The rows to show, and what stands for those left out after some of them."""
+    if len(order) <= _MOST_ROWS + 1:
+        return list(order), {}
+    shown, gaps, half = [], {}, _MOST_ROWS // 2
+    for remark, rows in groupby(order, lambda choice: remarks.get(choice, ("",))[0]):
+        alike, room = list(rows), _ROWS_ALIKE if remark else _MOST_ROWS
+        is_long = len(alike) > room + 1
+        shown += alike[:room] if is_long else alike
+        if is_long:
+            gaps[shown[-1]] = f"{len(alike) - room:,} more" + f", each {remark}" * bool(remark)
+    if remarks and len(shown) <= 3 * _MOST_ROWS:
+        return shown, gaps
+    return [*order[:half], *order[-half:]], {order[half - 1]: f"{len(order) - 2 * half:,} more"}
 
 
 def _labels(grammar: Grammar, ranks: Ranks, choices: Sequence[Choice]) -> list[str]:

@@ -55,3 +55,17 @@ def test_options_that_do_not_belong_together(run, words, told):
     status, out, err = run(*words.split())
     assert (status, out) == (2, "")
     assert told in err
+
+
+def test_a_long_report_tells_why_those_that_it_leaves_out_went(run):
+    grammar = gk.load("extended", params={"dataset_n_vars": 100})
+    worth = [float(str(choice.production) in ("7", "50")) for choice in grammar.choices()]
+    ranks = gk.Ranks.from_runs(
+        list(grammar.choices()), [worth] * 3, scheme="evidence", params=grammar.params
+    )
+    ranks.save("r.json")
+    _, out, err = run(
+        "prune", "extended", "--ranks", "r.json", "--only", "terminals", "--keep", "<var>"
+    )
+    assert "<idx> ::= 7 | 50" in out
+    assert "90 more, each pruned: none of 3 runs needed it" in err
