@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grammarkit.compiled import kernel, subroutine
+from grammarkit.genome.mapper import Chance
 from grammarkit.genome.tables import Tables
 from grammarkit.regression.formula.intervals import Box, bounds
 from grammarkit.regression.formula.machine import Machine
@@ -28,7 +29,8 @@ COUNT, LOSS, PRESSURE = range(3)
 _DROP, _TUNE, _BORROW = 0.03, 0.05, 0.08
 _NUDGE = 1e-5
 _FLAT = 1e-4 * _NUDGE
-_TUNING_ROUNDS = 6
+_TUNING_ROUNDS, _RETREATS = 6, 1
+_SLIGHT = 0.2  # the chance that a new term has one offset made small
 _USUAL_REACH = 5.0
 
 
@@ -43,6 +45,7 @@ class Prices(NamedTuple):
     variable: float
     reach: float  # for a term that goes far beyond its usual values within the data's range
     edge: float  # for a term that fails where a column changes the sign it has in the data
+    bend: float = 0.0  # for each node of a term beyond the first, and for the `1/` of `1/x`
 
 
 class Schedule(NamedTuple):
@@ -51,6 +54,7 @@ class Schedule(NamedTuple):
     steps: int
     heat: float  # the temperature, in prices of a node
     size: int  # nodes get dearer while the model is larger than this
+    rigid: bool  # or it may not grow beyond that at all
     most_terms: int
     tuning: float  # the chance that a promising term has its constants fitted before it is judged
     pool_begin: int
@@ -79,7 +83,15 @@ def _cost(prices: Prices, loss: float, freedom: float) -> float:
 
 @subroutine
 def _place_for(
-    basis: Basis, facts: Floats, count: int, prices: Prices, loss: float, node: float, parent: int
+    basis: Basis,
+    facts: Floats,
+    count: int,
+    prices: Prices,
+    loss: float,
+    node: float,
+    parent: int,
+    room: float,
+    full: bool,
 ) -> tuple[float, int, float, float]:
     """The change of cost for the term on trial where it does best, and the term that it ousts.
 
@@ -94,7 +106,8 @@ def _place_for(
     best, ousted, gain, inherited = math.inf, NO_TERM, 0.0, 0.0
     if novelty > LEAST_NOVELTY:
         gain = pull * pull / novelty
-        best = base + _cost(prices, loss - gain, freedom)
+        if not full and facts[count, SIZE] <= room:
+            best = base + _cost(prices, loss - gain, freedom)
     for slot in range(count):
         ratio = basis.solution[slot] / basis.inverse[slot, slot]
         lost = basis.weights[slot] ** 2 / basis.inverse[slot, slot]
@@ -102,7 +115,7 @@ def _place_for(
         won = (pull + ratio * basis.weights[slot]) ** 2 / max(left, LEAST_NOVELTY)
         if slot == parent:
             inherited = won / lost
-        if left > LEAST_NOVELTY and (lost - won < loss + prices.noise):
+        if left > LEAST_NOVELTY and facts[count, SIZE] - facts[slot, SIZE] <= room:
             change = base - node * facts[slot, SIZE] - facts[slot, SURCHARGE]
             change += _cost(prices, loss + lost - won, freedom - facts[slot, FREEDOM])
             if change < best:
@@ -162,7 +175,7 @@ def anneal(
     model: Model,
     prices: Prices,
     schedule: Schedule,
-    chance: np.random.Generator,
+    chance: Chance,
 ) -> None:
     facts, state, genes, kept = model.facts, model.state, model.genes[0], model.genes[1]
     count, size, changed = int(state[COUNT]), 0.0, True
@@ -181,6 +194,7 @@ def anneal(
             break
         state[PRESSURE] = max(1.0, state[PRESSURE] * (1.002 if size > schedule.size else 0.998))
         node, loss = prices.node * state[PRESSURE], state[LOSS]
+        room = schedule.size - size if schedule.rigid else math.inf
         allowed = -schedule.heat * node * math.log(1.0 - chance.random())
         move, parent = chance.random() if count else 0.07, int(chance.random() * count)
         given = schedule.forced or (pool > 0 and _TUNE <= move < _BORROW)
@@ -219,6 +233,7 @@ def anneal(
         inverted = inverted and program.operation[0] == CONSTANT and program.number[0] < 0
         facts[count, SIZE], facts[count, FREEDOM] = nodes + (1 if inverted else 3), 1 + constants
         facts[count, SURCHARGE] = prices.parameter * (1 + constants) + prices.variable * variables
+        facts[count, SURCHARGE] += prices.bend * (nodes - 1)
         if not (nodes and variables) or constants > MOST_CONSTANTS:
             continue
         if facts[count, SIZE] >= len(model.front_costs):
@@ -230,12 +245,13 @@ def anneal(
             values[index] = genes[index]
 
         # Turn 0 of a round judges the term. The others find its slope in each constant.
-        change, ousted, rounds, turn, undone = math.inf, NO_TERM, 0, 0, False
+        change, ousted, rounds, turn, undone, retreats = math.inf, NO_TERM, 0, 0, False, 0
+        slight = -1 if given or move < _TUNE else int(chance.random() * constants / _SLIGHT)
         while True:
             if turn:
                 genes[turn - 1] += _NUDGE
-            start = column_of(machine, program, nodes, model.roles, genes, values, given)
-            column, given = machine.cells[start : start + machine.rows], False
+            start = column_of(machine, program, nodes, model.roles, genes, values, given, slight)
+            column, given, slight = machine.cells[start : start + machine.rows], False, -1
             if turn:
                 genes[turn - 1] = kept[turn - 1]
                 least_squares.difference(basis, count, column)
@@ -252,11 +268,24 @@ def anneal(
             before, change, gain, inherited = change, math.inf, 0.0, 0.0
             if placed:
                 change, ousted, gain, inherited = _place_for(
-                    basis, facts, count, prices, loss, node, parent
+                    basis,
+                    facts,
+                    count,
+                    prices,
+                    loss,
+                    node,
+                    parent,
+                    room,
+                    count >= schedule.most_terms,
                 )
             if undone or not constants or schedule.forced:
                 break
             if rounds and not change < before:
+                if retreats < _RETREATS:
+                    for index in range(constants):
+                        genes[index] = 0.75 * kept[index] + 0.25 * genes[index]
+                    change, retreats = before, retreats + 1
+                    continue
                 if not before < allowed:
                     break
                 for index in range(constants):

@@ -109,13 +109,20 @@ def leave_out(basis: Basis, slot: int) -> None:
     basis.aims[slot], basis.spreads[slot] = 0.0, 1.0
 
 
-@subroutine
+@summing
 def difference(basis: Basis, slot: int, values: Floats) -> None:
-    """Write in the last slot how `values` differ from those that were placed in `slot`."""
+    """Write in the last slot how `values` differ from those that were placed in `slot`.
+
+    A common factor is no difference: that of `x**c`, as c moves, would depend on the units of x.
+    """
     column, result = basis.columns[slot], basis.columns[len(basis.columns) - 1]
     mean, spread = basis.means[slot], basis.spreads[slot]
+    roots, along = basis.roots, 0.0
     for row in range(len(result)):
-        result[row] = values[row] - mean - spread * column[row] / basis.roots[row]
+        along += roots[row] * (values[row] - mean) * column[row]
+    scale = spread / along
+    for row in range(len(result)):
+        result[row] = (values[row] - mean) * scale - spread * column[row] / roots[row]
 
 
 @summing

@@ -2,10 +2,12 @@
 
 import copy
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
+from grammarkit.genome.dice import Dice
+from grammarkit.genome.mapper import Chance
 from grammarkit.regression.formula.language import Language
 from grammarkit.regression.formula.machine import Machine
 from grammarkit.regression.formula.parser import Program
@@ -58,6 +60,7 @@ class Chain:
         self.odds = space.odds(np.array(sample.task.usable, float))
         self._most_terms = min(largest // 4 + 2, _POOL)
         slots = self._most_terms + 1
+        self.most_terms = self._most_terms  # may be lowered
         self._pool_end = self._pool_begin = slots
         self._terms = new_terms(slots + _POOL)
         self._basis = new_basis(sample.target, sample.weights, slots + MOST_CONSTANTS + 1)
@@ -95,7 +98,9 @@ class Chain:
         """Make these the model, less any that are unsafe, banned or redundant on these rows."""
         self._model.state[:] = 0.0, 1.0, 1.0
         self.offer(terms)
-        self._run(self._pool_end - self._pool_begin, 0, len(self._model.front_costs), 0, True)
+        self._run(
+            self._pool_end - self._pool_begin, 0, len(self._model.front_costs), 0, forced=True
+        )
         self.offer(())
 
     def admits(self, terms: Sequence[Term]) -> bool:
@@ -113,8 +118,22 @@ class Chain:
             self._terms.genes[row, constants] = term.constants
         self._pool_end = self._pool_begin + len(terms)
 
-    def anneal(self, steps: int, *, heat: float, size: int, tuning: float = 0.3) -> None:
-        self._run(steps, heat, size, tuning, False)
+    def anneal(
+        self, steps: int, *, heat: float, size: int, tuning: float = 0.3, rigid: bool = False
+    ) -> None:
+        """The model keeps near `size`, or if `rigid` never grows beyond it."""
+        self._run(steps, heat, size, tuning, rigid=rigid)
+
+    def enter(self, model: Sum) -> None:
+        """Put on the front, if it belongs there, what a like chain has found."""
+        size, front = model.size, self._model
+        if size < len(front.front_costs) and model.cost < front.front_costs[size]:
+            productions = [*[*term.derivation for term in model.terms], -1]
+            pairs = zip(model.weights, model.terms, strict=True)
+            numbers = [*(weight, *term.constants) for weight, term in pairs]
+            front.front_costs[size], front.front_losses[size] = model.cost, model.loss
+            front.front_productions[size, : len(productions)] = productions
+            front.front_numbers[size, : len(numbers)] = numbers
 
     def front(self) -> list[Sum]:
         """The models that no smaller one equals, smallest first."""
@@ -147,8 +166,18 @@ class Chain:
         loss, cost = float(model.front_losses[size]), float(model.front_costs[size])
         return Sum(tuple(terms), tuple(weights), size, loss, cost)
 
-    def _run(self, steps: int, heat: float, size: int, tuning: float, forced: bool) -> None:
+    def _run(
+        self,
+        steps: int,
+        heat: float,
+        size: int,
+        tuning: float,
+        *,
+        forced: bool = False,
+        rigid: bool = False,
+    ) -> None:
         pool = self._pool_begin, self._pool_end
+        most_terms = min(self.most_terms, self._most_terms)
         anneal(
             self.space.tables,
             self.odds,
@@ -161,8 +190,8 @@ class Chain:
             self._basis,
             self._model,
             Prices(*map(float, self.prices)),
-            Schedule(steps, float(heat), size, self._most_terms, float(tuning), *pool, forced),
-            self.chance,
+            Schedule(steps, float(heat), size, rigid, most_terms, float(tuning), *pool, forced),
+            cast("Chance", Dice.of(self.chance)),
         )
 
 

@@ -79,8 +79,13 @@ def column_of(
     genes: NDArray[np.float64],
     values: NDArray[np.float64],
     given: bool,
+    slight: int,
 ) -> int:
-    """Where in `cells` the column starts. Sets `values` from `genes`, or if `given` the reverse."""
+    """Where in `cells` the column starts. Sets `values` from `genes`, or if `given` the reverse.
+
+    If constant number `slight` is an offset, it becomes a small one, as in `1/(x**4 + 0.01)`: seen
+    from the operand's mean, those all lie in one spot.
+    """
     operation, size, number = program.operation, program.size, program.number
     found = 0
     for node in range(nodes):
@@ -108,7 +113,10 @@ def column_of(
             root = operand if turn == 0 else beside if turn == 1 else node
             if turn == 2 and constant >= 0:
                 index = number[constant]
-                if given:
+                resets = index == slight and role <= SUBTRACTS
+                if resets:
+                    values[index] = unit * math.exp(-2.5 * abs(genes[index]))
+                if given or resets:
                     genes[index] = (values[index] - centre) / unit
                 else:
                     values[index] = centre + genes[index] * unit

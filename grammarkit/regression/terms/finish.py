@@ -12,12 +12,13 @@ from grammarkit.regression.formula.formula import Formula, fold
 from grammarkit.regression.formula.language import Node
 from grammarkit.regression.formula.parser import CONSTANT
 from grammarkit.regression.outcome import Candidate
+from grammarkit.regression.task import Task
 from grammarkit.regression.terms.basis import Floats
 from grammarkit.regression.terms.chain import Chain, Sum
-from grammarkit.regression.task import Task
-from grammarkit.regression.terms.workshop import EXACT, Workshop
+from grammarkit.regression.terms.polish import polish
 from grammarkit.regression.terms.space import Term
 from grammarkit.regression.terms.tidy import tidy_term, write_sum
+from grammarkit.regression.terms.workshop import EXACT, Workshop
 
 # Rounding one number may move the predictions by this share of the model's error.
 _ROUNDING = 1e-3
@@ -47,12 +48,12 @@ class Finisher:
             else node
             for node in self._nodes[term.derivation]
         ]
-        return fold(  # type: ignore[no-any-return]
+        return fold(
             nodes,
             (),
             task.language,
             task.columns.__getitem__,
-            np.float64,
+            np.asarray,
             lambda name, operands: functions.IMPLEMENTATIONS[name](*operands),
         )
 
@@ -69,7 +70,8 @@ class Finisher:
             return model.terms
         terms, loss = model.terms, model.loss
         if loss < _NEARLY_EXACT:
-            terms, loss = self._polish(terms)
+            terms = polish(self.chain, terms, rounds=8, enough=0.5)
+            loss = min(loss, self.chain.loss)
         tolerance = _tolerance(loss + self.chain.prices.noise - EXACT)
         rounded = tuple(
             self._round(term, math.floor(math.log2(tolerance / abs(weight or 1e-300))))
@@ -79,7 +81,7 @@ class Finisher:
 
     def _centred(self, values: Floats) -> Floats:
         weights = self.chain.sample.weights / self.chain.sample.weights.sum()
-        return np.sqrt(weights) * (values - weights @ values)  # type: ignore[no-any-return]
+        return np.sqrt(weights) * (values - weights @ values)
 
     def _round(self, term: Term, log2_tolerance: int) -> Term:
         """Shorten constants while the column, rescaled, stays this close to what it was."""
@@ -95,27 +97,6 @@ class Finisher:
                         break
             self._rounded[term, log2_tolerance] = rounded
         return self._rounded.get((term, log2_tolerance), term)
-
-    def _polish(self, terms: tuple[Term, ...]) -> tuple[tuple[Term, ...], float]:
-        """Gauss-Newton on all constants at once, which reaches the last digits of an exact fit."""
-        target, best = self._centred(self.chain.sample.target), (terms, math.inf)
-        places = [(t, i) for t, term in enumerate(terms) for i in range(len(term.constants))]
-        for _ in range(8):
-            columns = [self._centred(self.column(term)) for term in terms]
-            weights, loss = _least_squares(np.array(columns).T, target)
-            if not loss < 0.5 * best[1]:
-                break
-            best = terms, loss
-            nudges = [1e-7 * (abs(terms[t].constants[i]) or 1.0) for t, i in places]
-            for (t, i), nudge in zip(places, nudges, strict=True):
-                nudged = _with_constant(terms[t], i, terms[t].constants[i] + nudge)
-                columns.append(weights[t] * (self._centred(self.column(nudged)) - columns[t]))
-            steps = _least_squares(np.array(columns).T, target)[0][len(terms) :]
-            moved = list(terms)
-            for (t, i), step in zip(places, (steps * nudges).tolist(), strict=True):
-                moved[t] = _with_constant(moved[t], i, moved[t].constants[i] + step)
-            terms = tuple(moved)
-        return best[0], min(best[1], _NEARLY_EXACT)
 
 
 def finish(
@@ -142,7 +123,8 @@ def finish(
         tolerance = _tolerance(loss + chain.prices.noise - EXACT)
         to_user = sample.scale / units[used]
         spreads = np.maximum(np.linalg.norm(columns, axis=0), 1e-300)
-        numbers = np.array(list(map(_shortest, weights * to_user, tolerance * to_user / spreads)))
+        leeway = tolerance * to_user / spreads
+        numbers = np.array(list(map(_shortest, weights * to_user, leeway, strict=True)))
         weights = numbers / to_user
         gap = means[-1] - weights @ means[used]
         exact = sample.offset + sample.scale * gap - numbers @ centres[used]

@@ -26,13 +26,15 @@ class Guide:
         self._sizes = _standardised(np.abs(self._columns))
 
     def odds(self, residual: Floats) -> Floats:
+        """From the residual in the sample's first rows, or all of them."""
         residual = residual[:_MOST_ROWS]
         signed, size = _standardised(np.array([residual, np.abs(residual)]))
         rows, count = len(residual), len(self._usable)
-        alone = np.maximum((self._columns @ signed) ** 2, (self._sizes @ signed) ** 2) / rows
-        spread = (self._sizes @ size) ** 2 / rows
+        columns, sizes = self._columns[:, :rows], self._sizes[:, :rows]
+        alone = np.maximum((columns @ signed) ** 2, (sizes @ signed) ** 2) / rows
+        spread = (sizes @ size) ** 2 / rows
         likely = np.sort(np.argsort(-alone - spread)[:_MOST_PAIRED])
-        products = (self._columns[likely] * signed) @ self._columns[likely].T
+        products = (columns[likely] * signed) @ columns[likely].T
         paired = np.zeros(count)
         paired[likely] = np.abs(products).max(axis=1) ** 2 / rows - 2 * math.log(count)
         odds = np.zeros(self._width)
@@ -47,4 +49,4 @@ class Guide:
 def _standardised(rows: Floats) -> Floats:
     rows = rows / np.maximum(np.abs(rows).max(axis=1, keepdims=True), 1e-300)
     rows = rows - rows.mean(axis=1, keepdims=True)
-    return rows / np.maximum(rows.std(axis=1, keepdims=True), 1e-12)  # type: ignore[no-any-return]
+    return rows / np.maximum(rows.std(axis=1, keepdims=True), 1e-12)

@@ -1,52 +1,96 @@
-"""The search for a law: a short formula that leaves next to nothing of the data unexplained."""
+"""The search for a law: a short formula that leaves next to nothing of the data unexplained.
+
+On clean data any further term cuts the error severalfold, so a free search piles up an
+approximation. Hunters start afresh many times, under limits that only the true form fits well in.
+"""
 
 import math
+from collections.abc import Sequence
+from functools import partial
+from typing import NamedTuple
 
 from grammarkit.regression.terms.chain import Chain, Sum
+from grammarkit.regression.terms.polish import polish
 from grammarkit.regression.terms.space import Term
 from grammarkit.regression.terms.workshop import EXACT, Workshop
 
+
+class _Habit(NamedTuple):
+    """Prices and heats are in units of the loss's logarithm."""
+
+    size: int
+    terms: int
+    node: float
+    parameter: float
+    heat: tuple[float, float]
+
+
+_HABITS = (
+    _Habit(14, 8, 0.01, 0.01, (0.01, 0.01)),
+    _Habit(44, 1, 0.005, 0.01, (0.1, 0.03)),
+    _Habit(22, 3, 0.03, 0.1, (0.2, 0.05)),
+    _Habit(18, 2, 0.01, 0.01, (0.02, 0.01)),
+    _Habit(44, 8, 0.03, 0.05, (0.1, 0.05)),
+    _Habit(16, 1, 0.01, 0.1, (0.2, 0.1)),
+)
+_LARGEST = max(habit.size for habit in _HABITS)
 _HUNTERS = 2
-_STEPS = 3000
-_NODE_PRICE = 0.001
-_EVIDENCE = 2.0
-# Hunters take these size limits in turn. Under a tight one, only the true form fits well.
-_SIZES = (14, 22, 32, 44)
-_HEAT = 1.0, 0.1
-_MOST_ROUNDS = 40
-_ROUNDS_PER_DECADE = 6
-_CLEAN = 0.02
+_STEPS = 5000
+# A law shows in few rows, and steps are that much quicker.
+_ROWS, _ROWS_PER_COLUMN = 56, 4
+_RESUME = 0.25
+# Below this loss a hunt pays, and each factor of ten below it earns so many rounds.
+_CLEAN, _ROUNDS_PER_DECADE = 0.003, 20
+# With few columns a law is within reach even if nothing else fits: rounds, over columns cubed.
+_ROUNDS_FOR_FEW_COLUMNS = 240
+_MOST_ROUNDS = 54
+_JUDGED_NODE = 0.1
 
 
-def hunt(workshop: Workshop, size: int, pool: list[Term], loss: float) -> Chain:
-    """The chain with the best model at strict prices. `loss` is the least that is known.
+def hunt(workshop: Workshop, size: int, pool: Sequence[Term], loss: float) -> tuple[Term, ...]:
+    """The terms of the likeliest law. `loss` is the least that is known so far."""
+    if _rounds_due(workshop, loss) < 1:
+        return ()
+    size = min(size, _LARGEST)
+    sample = workshop.sample.head(_ROWS + _ROWS_PER_COLUMN * workshop.width)
+    free = workshop.prices(node=0, evidence=0)._replace(rows=sample.worth, reach=0.0)
+    judged = free._replace(node=_JUDGED_NODE * free.rows, parameter=_JUDGED_NODE * free.rows)
+    judge = workshop.chain(sample, judged, size, (2,))
+    chains = [workshop.chain(sample, free, size, (2, index)) for index in range(_HUNTERS)]
 
-    The less noise the data show, the longer the hunt goes on.
-    """
-    prices = workshop.prices(node=_NODE_PRICE, evidence=_EVIDENCE)
-    sample = workshop.sample.aiming_at(workshop.sample.target)
-    chains = [workshop.chain(sample, prices, size, (2, index)) for index in range(_HUNTERS)]
-    steps = math.ceil(_STEPS * workshop.effort)
-    best, exact_for = chains[0].best(size), 0
+    def attempt(turn: int, best: Sum, index: int) -> tuple[Term, ...]:
+        chain, habit = chains[index], _HABITS[(turn * _HUNTERS + index) % len(_HABITS)]
+        if best.loss < EXACT:
+            habit = _Habit(max(1, best.size - 1), len(best.terms), 0.1, 0.1, (0.3, 0.05))
+        resumes = best.loss < EXACT or (turn > 0 and chain.chance.random() < _RESUME)
+        node, parameter = habit.node * free.rows, habit.parameter * free.rows
+        chain.reprice(free._replace(node=node, parameter=parameter, edge=node))
+        chain.most_terms = max(habit.terms, len(workshop.start))
+        chain.start_from(best.terms if resumes else workshop.start)
+        chain.offer([*best.terms, *pool] if resumes or not turn else ())
+        return _pursue(workshop, chain, habit, size)
+
+    best, settled_for = judge.best(size), 0
     for turn in range(_MOST_ROUNDS):
-
-        def cool(index: int, turn: int = turn, best: Sum = best) -> None:
-            chain = chains[index]
-            limit = min(size, _SIZES[(turn + index * 2) % len(_SIZES)])
-            if best.loss < EXACT:
-                limit = max(1, best.size - index)
-            resumes = best.loss < EXACT or chain.chance.random() < 0.3
-            chain.start_from(best.terms if resumes else workshop.start)
-            chain.offer([*best.terms, *pool] if resumes or not turn else ())
-            for _ in workshop.cool(chain, steps, _HEAT, (limit, limit)):
-                pass
-
-        workshop.map(cool, range(_HUNTERS), share=0.4)
-        leader = min(chains, key=lambda chain: chain.total(chain.best(size)))
-        before, best = best, leader.best(size)
-        exact_for = exact_for + 1 if best.loss < EXACT and best.size >= before.size else 0
-        least = max(min(loss, best.loss), EXACT)
-        due = _ROUNDS_PER_DECADE * math.log10(_CLEAN / least)
-        if turn >= due or exact_for >= best.size // 8 + 1 or workshop.out_of_time:
+        for terms in workshop.map(partial(attempt, turn, best), range(_HUNTERS), share=0.1):
+            judge.start_from(terms)
+        before, best = best, judge.best(size)
+        settled_for = settled_for + 1 if best.loss < EXACT and best.size == before.size else 0
+        is_due = turn + 2 <= _rounds_due(workshop, min(loss, best.loss))
+        if not is_due or settled_for > best.size // 8 or workshop.time_left < 0.6:
             break
-    return leader
+    return best.terms
+
+
+def _pursue(workshop: Workshop, chain: Chain, habit: _Habit, size: int) -> tuple[Term, ...]:
+    heat, limit = (habit.heat[0] / habit.node, habit.heat[1] / habit.node), min(size, habit.size)
+    workshop.anneal(chain, math.ceil(_STEPS * workshop.effort), heat, (limit, limit))
+    model = chain.best(min(size, limit + 4))
+    if EXACT < model.loss < _CLEAN:
+        return polish(chain, model.terms, rounds=8, enough=0.2)
+    return model.terms
+
+
+def _rounds_due(workshop: Workshop, loss: float) -> float:
+    decades = max(0, math.log10(_CLEAN / max(loss, EXACT)))
+    return _ROUNDS_PER_DECADE * decades + _ROUNDS_FOR_FEW_COLUMNS / workshop.width**3

@@ -67,6 +67,20 @@ class Sample:
     def mean(self, values: Floats) -> float:
         return float(self.weights @ values / self.weights.sum())
 
+    def head(self, count: int) -> Self:
+        """At most this many of the rows."""
+        if count >= len(self.target):
+            return self
+        weights = self.weights[:count]
+        part = replace(
+            self,
+            task=self.task.subset(np.arange(count)),
+            weights=weights,
+            worth=_effective_count(weights),
+            complete=False,
+        )
+        return part.aiming_at(self.target[:count])
+
     def aiming_at(self, target: Floats) -> Self:
         """The same rows with another target on the same scale, which this centres."""
         mean = self.mean(target)

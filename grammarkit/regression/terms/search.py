@@ -2,7 +2,7 @@
 
 import math
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from grammarkit.errors import Notice
@@ -11,18 +11,25 @@ from grammarkit.regression.outcome import Outcome, pareto_front
 from grammarkit.regression.task import Task
 from grammarkit.regression.terms.chain import Chain, Sum
 from grammarkit.regression.terms.finish import finish
+from grammarkit.regression.terms.front import models_by_size
 from grammarkit.regression.terms.hunt import hunt
+from grammarkit.regression.terms.polish import polish
 from grammarkit.regression.terms.sample import Sample
-from grammarkit.regression.terms.space import Space, default_grammar
+from grammarkit.regression.terms.space import Space, Term, default_grammar
 from grammarkit.regression.terms.start import starting_terms
 from grammarkit.regression.terms.student import train_student
 from grammarkit.regression.terms.teacher import train_teacher
+from grammarkit.regression.terms.usage import ranks_by_use
 from grammarkit.regression.terms.workshop import EXACT, Workshop
 
-USUAL_SIZE = 90
+USUAL_SIZE = 84
 LARGEST_SIZE = 720
 _FEWEST_ROWS_TO_HOLD_OUT = 8
-_FRONT_STEPS = 4000
+_STRICT_STEPS, _STRICT_NODE_PRICE, _STRICT_EVIDENCE = 1500, 0.001, 2.0
+_STRICT_HEAT = 0.5, 0.1
+_WORTH_POLISHING = 60  # nodes
+# With more of the variance unexplained than this, no law is to be expected.
+_LAWLESS = 0.3
 _PHASES = 4
 
 
@@ -51,21 +58,11 @@ def search_terms(
     if terms:
         _check_start(workshop)
 
-    if len(sample.target) < _FEWEST_ROWS_TO_HOLD_OUT or not sample.target.any():
-        chain = hunt(workshop, size, [], 1.0)
-    else:
-        teacher = train_teacher(workshop, min(size, USUAL_SIZE))
-        report(1, _PHASES)
-        chain, size, noise = train_student(workshop, teacher, size, largest)
-        report(2, _PHASES)
-        taught = chain.best(size)
-        least = min(noise, taught.loss) if chain.prices.noise < noise / 2 else noise
-        hunter = hunt(workshop, size, [*taught.terms, *teacher.terms], least)
-        if _error_bound(hunter, hunter.best(size)) < least or hunter.best(size).loss < EXACT:
-            chain = hunter
+    chain, size = _search(workshop, size, largest, report)
     report(3, _PHASES)
 
-    best, *others = finish(workshop, chain, task, _front(workshop, chain, size), grammar is None)
+    models = models_by_size(workshop, chain, size)
+    best, *others = finish(workshop, chain, task, models, grammar is None)
     report(_PHASES, _PHASES)
     limit = max_size or math.inf
     others = [each for each in others if each.formula.size <= limit]
@@ -74,7 +71,53 @@ def search_terms(
     # The choice stays on the front, even where rounding or shrinkage lets a rival pass it.
     rivals = [c for c in others if (c.formula.size < best.formula.size) == (c.error > best.error)]
     rivals = [c for c in rivals if c.formula.size != best.formula.size]
-    return Outcome(best, pareto_front([best, *rivals]), space.grammar)
+    return Outcome(best, pareto_front([best, *rivals]), space.grammar, ranks_by_use(space, models))
+
+
+def _search(
+    workshop: Workshop, size: int, largest: int, report: Callable[[int, int], None]
+) -> tuple[Chain, int]:
+    """The chain with the best model, and the size that this may have."""
+    sample = workshop.sample
+    if len(sample.target) < _FEWEST_ROWS_TO_HOLD_OUT or not sample.target.any():
+        return _strictly(workshop, size, [hunt(workshop, size, [], EXACT)], 1.0), size
+    teacher = train_teacher(workshop, min(size, USUAL_SIZE))
+    report(1, _PHASES)
+    law = hunt(workshop, size, teacher.terms, teacher.noise)
+    if law:
+        prices = workshop.prices(node=_STRICT_NODE_PRICE, evidence=_STRICT_EVIDENCE)
+        chain = workshop.chain(sample, prices._replace(edge=0.0), size, (3,))
+        law = polish(chain, law, rounds=4, enough=0.05)
+        if chain.loss < EXACT:
+            return chain, size
+        teacher = teacher._replace(terms=[*law, *teacher.terms], loss=min(teacher.loss, chain.loss))
+    report(2, _PHASES)
+    student, size = train_student(workshop, teacher, size, largest)
+    if teacher.noise > _LAWLESS and not law:
+        return student, size
+    strict = _strictly(workshop, size, [law, student.best(size).terms], teacher.loss)
+    return strict if _error_bound(strict, strict.best(size)) < teacher.noise else student, size
+
+
+def _strictly(
+    workshop: Workshop, size: int, models: Sequence[Sequence[Term]], loss: float
+) -> Chain:
+    """A chain that has gone on from the best of these, keeping only what the data bear out."""
+    prices = workshop.prices(node=_STRICT_NODE_PRICE, evidence=_STRICT_EVIDENCE, loss=loss)
+
+    def refine(index: int) -> Chain:
+        chain = workshop.chain(workshop.sample, prices, size, (4, index))
+        for terms in models:
+            chain.start_from(terms)
+        chain.start_from(chain.best(size).terms)
+        chain.offer([*terms for terms in models])
+        workshop.anneal(chain, workshop.steps(_STRICT_STEPS), _STRICT_HEAT, (size, size))
+        if chain.best(size).size <= _WORTH_POLISHING and not workshop.out_of_time:
+            polish(chain, chain.best(size).terms, rounds=6, enough=0.05)
+        return chain
+
+    chains = workshop.map(refine, range(2), share=0.5)
+    return min(chains, key=lambda chain: chain.total(chain.best(size)))
 
 
 def _check_start(workshop: Workshop) -> None:
@@ -94,15 +137,3 @@ def _check_start(workshop: Workshop) -> None:
 def _error_bound(chain: Chain, model: Sum) -> float:
     """A cautious guess at a model's loss on new rows, from the length of its description."""
     return math.exp(min(chain.total(model) / chain.prices.rows, 0))
-
-
-def _front(workshop: Workshop, chain: Chain, size: int) -> list[Sum]:
-    """The best model and then the best of each size, from shrinking it bit by bit."""
-    best = chain.best(size)
-    if len(best.terms) > 1 or best.size > 6:
-        chain.start_from(best.terms)
-        steps, sizes = workshop.steps(_FRONT_STEPS), (best.size, 4)
-        workshop.map(lambda _: list(workshop.cool(chain, steps, (0.1, 0.1), sizes)), [0], 0.6)
-    best = chain.best(size)
-    # Tidying can save a weight and the intercept.
-    return [best, *(model for model in chain.front() if model.size <= size + 4 and model != best)]

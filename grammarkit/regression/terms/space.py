@@ -154,11 +154,11 @@ def _columns_named(grammar: Grammar, language: Language) -> Iterator[int]:
                     frames[name] = opening[0], closing[0] if closing else ""
     named = {name: column for column, name in enumerate(language.names)}
     for rule in grammar.rules:
-        opening, closing = frames.get(rule.name, ("", ""))
+        prefix, suffix = frames.get(rule.name, ("", ""))
         for production in rule.productions:
             match production.symbols:
                 case (Terminal(text),):
-                    text = opening + text + closing
+                    text = prefix + text + suffix
                     yield named[text] if text in named else _column(text, language)
                 case _:
                     yield -1

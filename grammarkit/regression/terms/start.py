@@ -3,12 +3,12 @@
 import ast
 from collections.abc import Iterator
 
+from grammarkit.errors import SettingsError
 from grammarkit.regression.formula.formula import Formula
 from grammarkit.regression.formula.functions import PRIMITIVES
 from grammarkit.regression.formula.language import Language
 from grammarkit.regression.formula.parser import CONSTANT
 from grammarkit.regression.terms.columns import MOST_CONSTANTS, MOST_NODES
-from grammarkit.errors import SettingsError
 from grammarkit.regression.terms.space import CONSTANT_TEXT
 from grammarkit.regression.terms.tidy import tidy_term
 
@@ -23,7 +23,7 @@ def starting_terms(text: str, language: Language) -> dict[str, tuple[float, ...]
     formula = Formula.parse(text, language, unknown)
     if len(formula.nodes) > LARGEST_START:
         raise SettingsError(f"the start formula has over {LARGEST_START} nodes; shorten it")
-    terms = {}
+    terms: dict[str, tuple[float, ...]] = {}
     for summand in _summands(ast.parse(formula.text, mode="eval").body):
         term = Formula(tidy_term(ast.unparse(summand), powers=False), language)
         if len(term.nodes) > MOST_NODES // 2:
@@ -49,7 +49,7 @@ def _summands(node: ast.expr) -> Iterator[ast.expr]:
 def _freed(term: Formula) -> tuple[str, tuple[float, ...]]:
     """Whole exponents stay as they are, and so does the 1 that a weight will replace."""
     raw, nodes = term.text.encode(), term.nodes
-    numbers = {}
+    numbers: dict[tuple[int, int], float] = {}
     for index, node in enumerate(nodes):
         following = [later.operation for later in nodes[index + 1 : index + 3]]
         exponent = following[:1] == [_POWER] or following == [_NEGATIVE, _POWER]

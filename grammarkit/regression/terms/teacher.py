@@ -14,8 +14,8 @@ from grammarkit.regression.terms.sample import Sample
 from grammarkit.regression.terms.space import Term
 from grammarkit.regression.terms.workshop import EXACT, STAGES, Workshop
 
-SCOUTS = 4
-_STEPS = 8000
+SCOUTS = 6
+_STEPS = 5000
 _NODE_PRICE = 0.0005
 _HEAT = 2.0, 0.5
 # The prior precision of a term's weight, where both it and the target have variance 1.
@@ -24,6 +24,7 @@ _PRECISION = 10.0
 _HELD_OUT = 1e-24
 # Before the held-out rows speak, the scouts' share of the blend; and that guess's worth in rows.
 _PRIOR_SHARE, _PRIOR_WORTH = 0.6, 10.0
+_OVERSHOOT = 0.1
 _PENALTIES = np.logspace(-8, 3, 34)
 
 
@@ -38,12 +39,17 @@ class Teacher(NamedTuple):
     blend: Fit
     ridge: Fit
     terms: list[Term]  # that the scouts found
+    loss: float  # the share of the target's variance that the blend misses
+    noise: float  # the same in held-out rows
 
 
 def train_teacher(workshop: Workshop, size: int) -> Teacher:
     sample = workshop.sample
     scouts = workshop.map(lambda fold: _scout(workshop, fold, size), range(SCOUTS), share=0.35)
-    predictions = np.array([predicted for predicted, _ in scouts])
+    # One wild guess at a held-out row would discredit all of the scouts.
+    low, high = sample.target.min(), sample.target.max()
+    slack = _OVERSHOOT * (high - low)
+    predictions = np.clip([predicted for predicted, _ in scouts], low - slack, high + slack)
     rows = np.arange(len(sample.target))
     ensemble = Fit(predictions.mean(axis=0), predictions[rows % SCOUTS, rows])
     ridge = _ridge(sample)
@@ -55,7 +61,8 @@ def train_teacher(workshop: Workshop, size: int) -> Teacher:
     worth = sample.worth * disagreement / noise
     share = np.clip((share * worth + _PRIOR_SHARE * _PRIOR_WORTH) / (worth + _PRIOR_WORTH), 0, 1)
     blend = Fit(*(low + share * (high - low) for low, high in zip(ridge, ensemble, strict=True)))
-    return Teacher(blend, ridge, [*terms for _, terms in scouts])
+    loss, noise = (sample.mean((sample.target - fit) ** 2) + EXACT for fit in blend)
+    return Teacher(blend, ridge, [*terms for _, terms in scouts], loss, noise)
 
 
 def _scout(workshop: Workshop, fold: int, size: int) -> tuple[Floats, tuple[Term, ...]]:

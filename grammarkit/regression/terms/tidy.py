@@ -11,7 +11,8 @@ _LARGEST_WHOLE = 1e15
 def tidy_term(text: str, *, powers: bool) -> str:
     """A Python expression without its outer coefficient, fit to follow `w*`.
 
-    Ones and zeros that do nothing go. With `powers`, equal factors become one power.
+    Ones and zeros that do nothing go. With `powers`, equal factors become one power, and
+    signs move out of odd and even functions.
     """
     tree = _Tidier(powers).visit(ast.parse(text, mode="eval").body)
     _, factors = _factors(tree)
@@ -46,6 +47,16 @@ class _Tidier(ast.NodeTransformer):
     def __init__(self, powers: bool) -> None:
         self.powers = powers
 
+    def visit_Call(self, node: ast.Call) -> ast.expr:
+        self.generic_visit(node)
+        match node:
+            case ast.Call(ast.Name("cos" | "abs" | "sin" | "tanh" as name), [inner]) if self.powers:
+                coefficient, factors = _factors(inner)
+                if coefficient < 0:
+                    node.args = [_product(-coefficient, factors)]
+                    return node if name in ("cos", "abs") else ast.UnaryOp(ast.USub(), node)
+        return node
+
     def visit_BinOp(self, node: ast.BinOp) -> ast.expr:
         self.generic_visit(node)
         match node.op:
@@ -58,6 +69,9 @@ class _Tidier(ast.NodeTransformer):
                     return node.left
                 minus = isinstance(node.op, ast.Sub) != (coefficient < 0)
                 right = _product(abs(coefficient), factors)
+                match node.left:
+                    case ast.UnaryOp(ast.USub(), left) if not minus:
+                        return ast.BinOp(right, ast.Sub(), left)
                 return ast.BinOp(node.left, ast.Sub() if minus else ast.Add(), right)
             case ast.Pow() if _value(node.right) == 1:
                 return node.left

@@ -8,12 +8,15 @@ from numpy.typing import NDArray
 
 from grammarkit.compiled import subroutine
 from grammarkit.genome.compiled_mapper import grow, subtree_end
+from grammarkit.genome.mapper import Chance
 from grammarkit.genome.tables import Tables
 
 LONGEST = 160  # productions in one term
 NO_TERM = -1
 # Each move's share of the steps, added up.
-_NEW, _REGROW, _WRAP, _HOIST, _CROSS, _SWITCH = 0.2, 0.4, 0.68, 0.75, 0.82, 0.92
+_NEW, _REGROW, _WRAP, _HOIST, _CROSS, _SWITCH = 0.15, 0.43, 0.73, 0.81, 0.87, 0.95
+_DEPTHS = 5  # a fresh tree is up to this much deeper than it need be
+_BORROWING = 0.3
 
 
 class Terms(NamedTuple):
@@ -53,7 +56,7 @@ def copy_term(terms: Terms, source: int, into: int) -> None:
 
 
 @subroutine
-def _gene(chance: np.random.Generator) -> float:
+def _gene(chance: Chance) -> float:
     """A logistic draw: mostly within the spread of the data, and sometimes well beyond."""
     share = chance.random()
     return 0.9 * math.log((share + 1e-9) / (1.0 - share))
@@ -86,7 +89,7 @@ def _find(
     begin: int,
     end: int,
     rule: int,
-    chance: np.random.Generator,
+    chance: Chance,
 ) -> int:
     """A random place in a stretch of a derivation where `rule` is expanded."""
     found, seen = NO_TERM, 0
@@ -99,9 +102,7 @@ def _find(
 
 
 @subroutine
-def vary(
-    tables: Tables, odds: Odds, terms: Terms, count: int, chance: np.random.Generator
-) -> tuple[bool, int]:
+def vary(tables: Tables, odds: Odds, terms: Terms, count: int, chance: Chance) -> tuple[bool, int]:
     """Write a new term in row `count`. Returns whether there is one, and its parent's row."""
     rules, child = tables.production_rule, terms.productions[count]
     spare = len(terms.lengths) - 1
@@ -144,7 +145,7 @@ def vary(
                 return True, parent
 
     wrapping = _REGROW <= move < _WRAP
-    depth = tables.rule_depth[rule] + wrapping + int(3.3 * chance.random() ** 2)
+    depth = tables.rule_depth[rule] + wrapping + int(_DEPTHS * chance.random() ** 1.5)
     length = grow(tables, rule, depth, wrapping, chance, fresh, terms.stack)
     if length < 0:
         return False, parent
@@ -166,7 +167,7 @@ def vary(
 
     # Parts of the model go into the fresh tree: of any term by chance, then of what it replaces.
     for own in range(2):
-        if not (wrapping if own else count > 0 and chance.random() < 0.25):
+        if not (wrapping if own else count > 0 and chance.random() < _BORROWING):
             continue
         donor = parent if own else other
         begin, stop = (root, end) if own else (0, terms.lengths[other])
