@@ -118,6 +118,10 @@ def main(argv: Sequence[str] | None = None) -> int:
 def as_process() -> int:
     """`main`, where the process is ours: collecting garbage would take a third of its time."""
     gc.set_threshold(_RARE_COLLECTIONS)
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        # Python has None for a stream that the caller closed.
+        if getattr(sys, name) is None:
+            setattr(sys, name, os.fdopen(os.open(os.devnull, os.O_RDWR), mode))
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A pipe gets the bytes that -o would write, whatever the locale and the platform.
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")

@@ -60,6 +60,11 @@ def test_a_closed_pipe_is_quiet():
     assert (done.returncode, done.stderr) == (141, "")
 
 
+def test_a_closed_stream_is_an_empty_one():
+    assert shell("grammarkit check extended >&- 2>&-").returncode == 0
+    assert "no rule" in shell("grammarkit check - <&-").stderr
+
+
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
 def test_a_full_disk_is_an_error_without_a_traceback():
     done = shell("grammarkit fmt extended > /dev/full")
