@@ -9,7 +9,6 @@ import numpy as np
 
 from grammarkit.regression.formula import functions
 from grammarkit.regression.formula.formula import Formula, fold
-from grammarkit.regression.formula.language import Node
 from grammarkit.regression.formula.parser import CONSTANT
 from grammarkit.regression.outcome import Candidate
 from grammarkit.regression.task import Task
@@ -33,20 +32,17 @@ class Finisher:
 
     chain: Chain
     powers: bool  # whether equal factors may be written as a power
-    _nodes: dict[tuple[int, ...], tuple[Node, ...]] = field(default_factory=dict)
     _rounded: dict[tuple[Term, int], Term] = field(default_factory=dict)
     _formulas: dict[Term, Formula] = field(default_factory=dict)
 
     def column(self, term: Term) -> Floats:
         """The term's values on the chain's rows."""
         task = self.chain.sample.task
-        if term.derivation not in self._nodes:
-            self._nodes[term.derivation] = task.language.read(self.chain.space.text(term))
         nodes = [
             node._replace(value=term.constants[node.number])
             if node.operation == CONSTANT and node.number >= 0
             else node
-            for node in self._nodes[term.derivation]
+            for node in self.chain.space.nodes(term, task.language)
         ]
         return fold(
             nodes,

@@ -2,7 +2,7 @@
 
 import math
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 
 from grammarkit.errors import Notice
@@ -12,25 +12,15 @@ from grammarkit.regression.task import Task
 from grammarkit.regression.terms.chain import Chain, Sum
 from grammarkit.regression.terms.finish import finish
 from grammarkit.regression.terms.front import models_by_size
-from grammarkit.regression.terms.hunt import hunt
-from grammarkit.regression.terms.polish import polish
 from grammarkit.regression.terms.sample import Sample
-from grammarkit.regression.terms.space import Space, Term, default_grammar
+from grammarkit.regression.terms.space import Space, default_grammar
 from grammarkit.regression.terms.start import starting_terms
-from grammarkit.regression.terms.student import train_student
-from grammarkit.regression.terms.teacher import train_teacher
+from grammarkit.regression.terms.strategy import PHASES, USUAL_SIZE, best_chain
+from grammarkit.regression.terms.units import with_units, without_units
 from grammarkit.regression.terms.usage import ranks_by_use
-from grammarkit.regression.terms.workshop import EXACT, Workshop
+from grammarkit.regression.terms.workshop import Workshop
 
-USUAL_SIZE = 84
 LARGEST_SIZE = 720
-_FEWEST_ROWS_TO_HOLD_OUT = 8
-_STRICT_STEPS, _STRICT_NODE_PRICE, _STRICT_EVIDENCE = 1500, 0.001, 2.0
-_STRICT_HEAT = 0.5, 0.1
-_WORTH_POLISHING = 60  # nodes
-# With more of the variance unexplained than this, no law is to be expected.
-_LAWLESS = 0.3
-_PHASES = 4
 
 
 def search_terms(
@@ -47,7 +37,7 @@ def search_terms(
 ) -> Outcome:
     """Find a formula whose terms are sentences of `grammar`, which must be bound to the task."""
     report = progress or (lambda _done, _total: None)
-    report(0, _PHASES)
+    report(0, PHASES)
     given = starting_terms(start, task.language) if start else {}
     space = Space.of(grammar or default_grammar(task), task.language, list(given))
     terms = tuple(space.given_term(index, values) for index, values in enumerate(given.values()))
@@ -58,12 +48,11 @@ def search_terms(
     if terms:
         _check_start(workshop)
 
-    chain, size = _search(workshop, size, largest, report)
-    report(3, _PHASES)
-
-    models = models_by_size(workshop, chain, size)
+    # The user's own terms may depend on units, as sin(x) does.
+    found = None if grammar or terms else _search_without_units(workshop, size, largest, report)
+    chain, models = found or _search(workshop, size, largest, report)
     best, *others = finish(workshop, chain, task, models, grammar is None)
-    report(_PHASES, _PHASES)
+    report(PHASES, PHASES)
     limit = max_size or math.inf
     others = [each for each in others if each.formula.size <= limit]
     if best.formula.size > limit:
@@ -74,50 +63,35 @@ def search_terms(
     return Outcome(best, pareto_front([best, *rivals]), space.grammar, ranks_by_use(space, models))
 
 
+def _search_without_units(
+    workshop: Workshop, size: int, largest: int, report: Callable[[int, int], None]
+) -> tuple[Chain, list[Sum]] | None:
+    """None if the best model is beyond the range of floats in the user's units."""
+    sample, space = workshop.sample, workshop.space
+    language = sample.task.language
+    plain, scales = without_units(sample)
+    chain, models = _search(workshop.on(plain), size, largest, report)
+    converted = []
+    for model in models:
+        try:
+            pairs = [with_units(t, space.nodes(t, language), language, scales) for t in model.terms]
+        except OverflowError:
+            if model is models[0]:
+                return None
+            continue
+        weights = (w / factor for w, (_, factor) in zip(model.weights, pairs, strict=True))
+        converted.append(model._replace(terms=tuple(t for t, _ in pairs), weights=tuple(weights)))
+    aim = sample.aiming_at(sample.target + chain.sample.target - plain.target)
+    return workshop.chain(aim, chain.prices, max(m.size for m in models), (6,)), converted
+
+
 def _search(
     workshop: Workshop, size: int, largest: int, report: Callable[[int, int], None]
-) -> tuple[Chain, int]:
-    """The chain with the best model, and the size that this may have."""
-    sample = workshop.sample
-    if len(sample.target) < _FEWEST_ROWS_TO_HOLD_OUT or not sample.target.any():
-        return _strictly(workshop, size, [hunt(workshop, size, [], EXACT)], 1.0), size
-    teacher = train_teacher(workshop, min(size, USUAL_SIZE))
-    report(1, _PHASES)
-    law = hunt(workshop, size, teacher.terms, teacher.noise)
-    if law:
-        prices = workshop.prices(node=_STRICT_NODE_PRICE, evidence=_STRICT_EVIDENCE)
-        chain = workshop.chain(sample, prices._replace(edge=0.0), size, (3,))
-        law = polish(chain, law, rounds=4, enough=0.05)
-        if chain.loss < EXACT:
-            return chain, size
-        teacher = teacher._replace(terms=[*law, *teacher.terms], loss=min(teacher.loss, chain.loss))
-    report(2, _PHASES)
-    student, size = train_student(workshop, teacher, size, largest)
-    if teacher.noise > _LAWLESS and not law:
-        return student, size
-    strict = _strictly(workshop, size, [law, student.best(size).terms], teacher.loss)
-    return strict if _error_bound(strict, strict.best(size)) < teacher.noise else student, size
-
-
-def _strictly(
-    workshop: Workshop, size: int, models: Sequence[Sequence[Term]], loss: float
-) -> Chain:
-    """A chain that has gone on from the best of these, keeping only what the data bear out."""
-    prices = workshop.prices(node=_STRICT_NODE_PRICE, evidence=_STRICT_EVIDENCE, loss=loss)
-
-    def refine(index: int) -> Chain:
-        chain = workshop.chain(workshop.sample, prices, size, (4, index))
-        for terms in models:
-            chain.start_from(terms)
-        chain.start_from(chain.best(size).terms)
-        chain.offer([*terms for terms in models])
-        workshop.anneal(chain, workshop.steps(_STRICT_STEPS), _STRICT_HEAT, (size, size))
-        if chain.best(size).size <= _WORTH_POLISHING and not workshop.out_of_time:
-            polish(chain, chain.best(size).terms, rounds=6, enough=0.05)
-        return chain
-
-    chains = workshop.map(refine, range(2), share=0.5)
-    return min(chains, key=lambda chain: chain.total(chain.best(size)))
+) -> tuple[Chain, list[Sum]]:
+    """The best model, then the best at each size; and the chain that holds them."""
+    chain, size = best_chain(workshop, size, largest, report)
+    report(3, PHASES)
+    return chain, models_by_size(workshop, chain, size)
 
 
 def _check_start(workshop: Workshop) -> None:
@@ -132,8 +106,3 @@ def _check_start(workshop: Workshop) -> None:
                 Notice,
                 stacklevel=2,
             )
-
-
-def _error_bound(chain: Chain, model: Sum) -> float:
-    """A cautious guess at a model's loss on new rows, from the length of its description."""
-    return math.exp(min(chain.total(model) / chain.prices.rows, 0))

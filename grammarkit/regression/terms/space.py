@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache
 from itertools import count
 from typing import NamedTuple, Self
@@ -14,7 +14,7 @@ from grammarkit.genome import mapper
 from grammarkit.genome.tables import FlatGrammar, Tables, flatten
 from grammarkit.grammar import reader
 from grammarkit.grammar.ir import Choice, Grammar, NonTerminal, Production, Rule, Terminal
-from grammarkit.regression.formula.language import FormulaError, Language
+from grammarkit.regression.formula.language import FormulaError, Language, Node
 from grammarkit.regression.formula.parser import COLUMN
 from grammarkit.regression.task import Task
 from grammarkit.regression.terms.variation import Odds
@@ -57,6 +57,7 @@ class Space:
     choices: tuple[Choice, ...]  # of `grammar`, for its own productions, which come first
     columns: NDArray[np.int64]  # production -> the column that it alone names, or -1
     banned: NDArray[np.bool_]
+    _nodes: dict[tuple[int, ...], tuple[Node, ...]] = field(default_factory=dict, repr=False)
 
     @classmethod
     def of(cls, grammar: Grammar, language: Language, given: Sequence[str] = ()) -> Self:
@@ -105,6 +106,12 @@ class Space:
         numbers = count()
         sentence = text[:end].decode(errors="surrogatepass")
         return _FITTED.sub(lambda _: f"c[{next(numbers)}]", sentence)
+
+    def nodes(self, term: Term, language: Language) -> tuple[Node, ...]:
+        """The term's sentence, parsed."""
+        if term.derivation not in self._nodes:
+            self._nodes[term.derivation] = language.read(self.text(term))
+        return self._nodes[term.derivation]
 
     def split(self, productions: Sequence[int]) -> Iterator[tuple[int, ...]]:
         """Derivations that were written end to end."""

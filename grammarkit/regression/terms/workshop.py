@@ -5,7 +5,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -46,7 +46,16 @@ class Workshop:
             # Compiling is no part of the search's time.
             self.chain(self.sample, self.prices(node=1, evidence=1), 1, ())
         self._deadline = time.monotonic() + (math.inf if self.max_time is None else self.max_time)
-        self._guide = Guide(self.sample) if self.width >= FEWEST_GUIDED else None
+
+    def on(self, sample: Sample) -> Workshop:
+        """For the same rows in other units, with the same deadline."""
+        other = replace(self, sample=sample, max_time=None)
+        other.max_time, other._deadline = self.max_time, self._deadline
+        return other
+
+    @cached_property
+    def _guide(self) -> Guide | None:
+        return Guide(self.sample) if self.width >= FEWEST_GUIDED else None
 
     @cached_property
     def width(self) -> int:

@@ -11,6 +11,7 @@ from grammarkit.regression.terms.polish import polish
 from grammarkit.regression.terms.sample import Sample
 from grammarkit.regression.terms.space import Space, default_grammar
 from grammarkit.regression.terms.tidy import tidy_term, write_sum
+from grammarkit.regression.terms.units import with_units, without_units
 from grammarkit.regression.terms.workshop import Workshop
 
 X = np.random.default_rng(0).uniform(-2, 3, (120, 3))
@@ -40,6 +41,21 @@ def test_every_model_has_its_stated_loss_and_no_pole(seed):
         misses = SAMPLE.target - np.array([0, *model.weights]) @ design
         assert misses.var() == pytest.approx(model.loss, rel=1e-4, abs=1e-9)
         assert all(np.isfinite(column(term, around)).all() for term in model.terms)
+
+
+@settings(max_examples=25)
+@given(st.integers(0, 2**32))
+def test_terms_keep_their_shape_when_units_return(seed):
+    task = Task.of_arrays((X + 3) * [1e-3, 7, 250], TASK.target)
+    sample = Sample.of(task, 0)
+    plain, scales = without_units(sample)
+    workshop = Workshop(SPACE, plain, seed)
+    chain = workshop.chain(plain, workshop.prices(node=0.001, evidence=1), 60, ())
+    chain.anneal(300, heat=10, size=60)
+    for term in {*model.terms for model in chain.front()}:
+        restored, factor = with_units(term, SPACE.nodes(term, task.language), task.language, scales)
+        before, after = column(term, plain.task.columns), column(restored, sample.task.columns)
+        assert (after / factor - before).std() < 1e-4 * before.std()
 
 
 def test_a_rigid_limit_is_never_passed():

@@ -80,7 +80,12 @@ def test_the_formula_grows_to_keep_up_with_ridge():
 def test_units_do_not_matter(model):
     units = np.array([1e-9, 2.54, 1000, 1 / 3, 7e12, 1])
     other = fit(X * units, Y * 1e5)
-    assert rmse(other.predict(X * units) / 1e5, model.predict(X)) < 0.01 * Y.std()
+    assert rmse(other.predict(X * units) / 1e5, model.predict(X)) < 0.002 * Y.std()
+
+
+def test_columns_whose_squares_overflow():
+    found = fit(X[:80] * 1e160, Y[:80])
+    assert rmse(found.predict(X * 1e160), Y) < 0.6 * Y.std()
 
 
 def test_workers_do_not_matter(model):
