@@ -13,6 +13,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
@@ -28,7 +29,7 @@ class Timing(NamedTuple):
 def timed(*words: object, cache: str | None = None) -> Timing:
     """A command in a new results folder. `cache` is where compiled code is kept."""
     with tempfile.TemporaryDirectory() as folder:
-        command = [sys.executable, "-m", "grammarkit", *map(str, words), "-o", folder]
+        command = [sys.executable, "-P", "-m", "grammarkit", *map(str, words), "-o", folder]
         variables = os.environ | ({"NUMBA_CACHE_DIR": cache} if cache else {})
         began = time.perf_counter()
         finished = subprocess.run(command, env=variables, capture_output=True, text=True)
@@ -42,13 +43,18 @@ def timed(*words: object, cache: str | None = None) -> Timing:
 
 def workers(data: list[str], runs: int) -> None:
     words = ["compare", "baseline", "extended", "--data", *data]
-    timed(*words, "--runs", 1, "--generations", 1, "-j", 1)  # compiles
+    timed(*words, "--runs", 2, "--generations", 1, "-j", 1)  # compiles
     one, two = (timed(*words, "--runs", runs, "-j", count) for count in (1, 2))
     if one.tables != two.tables:
         sys.exit("One worker and two gave different tables.")
     print_header(f"{2 * runs * len(data)} runs", "one worker (s)", "two workers (s)", "ratio")
     print_row("whole command", one.seconds, two.seconds, one.seconds / two.seconds)
     print_row("the runs alone", one.running, two.running, one.running / two.running)
+    # Cores that share a cache or a power budget are not worth two, whatever the program.
+    with ThreadPoolExecutor(2) as threads:
+        both = threads.map(lambda _: timed(*words, "--runs", runs, "-j", 1).seconds, range(2))
+        each = max(both) / 2
+    print_row("the machine's limit: two commands at once", one.seconds, each, one.seconds / each)
 
 
 def quick(folder: str) -> None:

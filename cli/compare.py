@@ -101,7 +101,8 @@ def run(arguments: argparse.Namespace) -> None:
             progress=progress,
             **keywords,
         )
-    summary, measures = summarise(runs, test=arguments.test), measures_of(runs)[:2]
+    measures = measures_of(runs)[:2]
+    summary = summarise(runs, test=arguments.test, measures=measures)
     sentences = map(printable, verdicts(summary, measures))
     console.emit("\n".join([str(changes_table(summary, measures)), "", *sentences]).rstrip())
     console.say("medians (MAD); each p is against the first variant, after Holm's correction")

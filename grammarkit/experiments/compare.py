@@ -22,6 +22,7 @@ from grammarkit.experiments.statistics import TESTS, Test
 from grammarkit.experiments.store import Store
 from grammarkit.experiments.variants import VariantSpecs, by_short_name, make_variants
 from grammarkit.experiments.verdicts import failures, lack_of_power
+from grammarkit.experiments.workers import workers_starting
 from grammarkit.files import PathLike
 lazy from grammarkit.experiments.report import report_comparison
 
@@ -69,7 +70,9 @@ def compare(
         raise SettingsError("give either data or a fitness to compare the variants on")
     if data is not None:
         sets = _load(data, target, seed)
-        problems = [split(name, each, folds, seeds, seed) for name, each in sets.items()]
+        # Splitting imports scikit-learn, which takes about as long.
+        with workers_starting(1 if scheduler else n_jobs):
+            problems = [split(name, each, folds, seeds, seed) for name, each in sets.items()]
     elif callable(fitness):
         problems = [FitnessProblem(getattr(fitness, "__name__", "fitness"), fitness, seeds)]
     else:

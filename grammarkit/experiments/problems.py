@@ -282,7 +282,8 @@ def _of_evolution(result: Result, spent: int) -> Measurements:
 def _of_pruning(result: Result) -> Measurements:
     """The worth is that of the functions, which the papers plot; or of all, if there are none."""
     tried = [*event.productions for event in result.events]
-    shown = {*candidates(result.grammar), *tried}
+    functions = candidates(result.grammar)
+    shown = {*functions, *tried} if functions else ()
     worth = {choice: value for choice, value in result.worth.items() if choice in shown}
     return {
         "pruned": [*map(str, event.productions) for event in result.events if event.kept],

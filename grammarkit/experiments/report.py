@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -119,11 +120,12 @@ def add_effect_of_pruning(
     page: Page, studies: Mapping[str, pd.DataFrame], others: Sequence[str]
 ) -> Table:
     """The papers set a pruned grammar against `others`, which mixes two effects."""
+    measures = "effective_length", "test_error"
+    against_extended = partial(summarise, reference="extended", corrected=False, measures=measures)
     summaries = {
-        study: summarise(runs[~runs["variant"].isin(others)], reference="extended", corrected=False)
+        study: against_extended(runs[~runs["variant"].isin(others)])
         for study, runs in studies.items()
     }
-    measures = "effective_length", "test_error"
     return add_overall(page, summaries, measures, "extended", "effect_of_pruning")
 
 

@@ -13,12 +13,18 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from grammarkit.errors import EvolutionError, Notice, SettingsError
-from grammarkit.evolution.settings import require_range
 from grammarkit.experiments.identity import describe, pickled
 from grammarkit.experiments.problems import FitnessProblem, Problem, TableProblem, in_force
 from grammarkit.experiments.store import Store, as_stored, digest, versions
 from grammarkit.experiments.variants import Variant
-from grammarkit.experiments.workers import Failure, Finished, Job, Measurements, run_locally
+from grammarkit.experiments.workers import (
+    Failure,
+    Finished,
+    Job,
+    Measurements,
+    require_jobs,
+    run_locally,
+)
 lazy from grammarkit.experiments.cluster import cluster
 
 MAX_RUNS = 200_000
@@ -64,9 +70,7 @@ class Runner:
     progress: Callable[[int, int], None] | None = None
 
     def __post_init__(self) -> None:
-        require_range("n_jobs", self.n_jobs, -1024, 1024, whole=True)
-        if not self.n_jobs:
-            raise SettingsError("n_jobs must be a number of processes, or -1 for one on each core")
+        require_jobs(self.n_jobs)
 
     def run(self, studies: Mapping[str, Sequence[Arm]]) -> dict[str, pd.DataFrame]:
         """A frame for each study, with a row for each run. Equal runs are done once."""

@@ -2,12 +2,13 @@
 
 import math
 import warnings
+from collections.abc import Sequence
 from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
-from scipy import stats
+lazy from scipy import stats
 
 from grammarkit.errors import SettingsError
 
@@ -41,6 +42,7 @@ def summarise(
     reference: str | None = None,
     test: Test = "wilcoxon",
     corrected: bool = True,
+    measures: Sequence[str] | None = None,
 ) -> pd.DataFrame:
     """A row for each set, variant and measure, compared with the `reference` (the first variant).
 
@@ -52,8 +54,10 @@ def summarise(
     for name, given, allowed in ("reference", reference, variants), ("test", test, list(TESTS)):
         if given not in allowed:
             raise SettingsError(f"{name} must be one of {allowed}, got {given!r}")
+    for measure in set(measures or ()) - set(measures_of(runs)):
+        raise SettingsError(f"measures must be among {measures_of(runs)}, got {measure!r}")
     rows = []
-    for measure in measures_of(runs):
+    for measure in measures or measures_of(runs):
         for data, of_set in runs.groupby("data", sort=False):
             values = of_set.pivot(index="run", columns="variant", values=measure).astype(float)
             higher = measure == "fitness" and bool(of_set["maximise"].any())

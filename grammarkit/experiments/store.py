@@ -114,7 +114,7 @@ class Store:
             return None
         if record.get("version") != VERSION:
             raise DataError(
-                f"{path} has format version {record.get('version')}, and this grammarkit reads "
+                f"{path} has format version {record.get('version')!r}, and this grammarkit reads "
                 f"version {VERSION}; upgrade grammarkit, or choose another folder for the results"
             )
         return record

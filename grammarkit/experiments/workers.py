@@ -1,6 +1,7 @@
 """Running jobs on this machine's cores. A job that raises, or kills its process, fails alone."""
 
 import gc
+import importlib
 import os
 import signal
 import threading
@@ -8,13 +9,15 @@ import time
 import traceback
 import warnings
 from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import joblib
 from joblib.externals.loky.process_executor import TerminatedWorkerError
 from threadpoolctl import threadpool_limits
 
-from grammarkit.errors import Error, Notice
+from grammarkit.errors import Error, Notice, SettingsError
+from grammarkit.evolution.settings import require_range
 
 type Measurements = dict[str, Any]
 type Finished = tuple[int, Measurements | Failure]
@@ -71,6 +74,31 @@ def pool(n_jobs: int, return_as: str) -> joblib.Parallel:
     with joblib.parallel_config("loky", inner_max_num_threads=1, initializer=_serve_parent):
         # A batch of one, so that each run is stored the moment that it ends.
         return joblib.Parallel(n_jobs, batch_size=1, return_as=return_as)
+
+
+@contextmanager
+def workers_starting(n_jobs: int) -> Iterator[None]:
+    """While the caller prepares an experiment, its workers start and do their imports."""
+    require_jobs(n_jobs)
+    workers = joblib.effective_n_jobs(n_jobs)
+    if workers == 1:
+        yield
+        return
+    started = pool(workers, "generator")(joblib.delayed(_import)() for _ in range(workers))
+    try:
+        yield
+    finally:
+        list(started)
+
+
+def require_jobs(n_jobs: int) -> None:
+    require_range("n_jobs", n_jobs, -1024, 1024, whole=True)
+    if not n_jobs:
+        raise SettingsError("n_jobs must be a number of processes, or -1 for one on each core")
+
+
+def _import() -> None:
+    importlib.import_module("grammarkit.experiments.runner")
 
 
 def _drain(pending: dict[int, Job], numbers: Sequence[int], workers: int) -> Iterator[Finished]:

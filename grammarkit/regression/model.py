@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+import math
 import warnings
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
@@ -23,6 +24,7 @@ from grammarkit.data.encoding import (
     named_rows,
 )
 from grammarkit.errors import DataError, Notice, SettingsError
+from grammarkit.evolution.settings import require_range
 from grammarkit.regression.formula.formula import Formula
 from grammarkit.regression.formula.steps import Plan
 from grammarkit.regression.outcome import Candidate, Outcome
@@ -64,6 +66,7 @@ class Model:
 
     def choose(self, size: int) -> Self:
         """The same model with the largest formula of the front that is within `size`."""
+        require_range("size", size, 0, math.inf)
         within = [each for each in self.front if each.formula.size <= size]
         if not within:
             sizes = ", ".join(str(each.formula.size) for each in self.front)
@@ -134,6 +137,8 @@ class Model:
         return export.to_sympy(self.formula)
 
     def to_latex(self, digits: int | None = None) -> str:
+        if digits is not None:
+            require_range("digits", digits, 1, 17, whole=True)
         return export.to_latex(self.formula, digits)
 
     def to_source(self) -> str:

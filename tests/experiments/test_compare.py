@@ -9,6 +9,7 @@ from sklearn.model_selection import RepeatedKFold
 
 import grammarkit as gk
 from grammarkit.errors import FileError
+from grammarkit.evolution.dynamic import DynamicPruning
 from grammarkit.experiments.store import Store
 
 pytestmark = pytest.mark.filterwarnings("ignore:with . runs? of each")
@@ -168,3 +169,13 @@ def test_version_1_of_the_results_folder_opens(tmp_path):
     path.write_text(path.read_text().replace('"version": 1', '"version": 2'))
     with pytest.raises(gk.DataError, match="upgrade grammarkit"):
         Store(folder).load(settings)
+
+
+def test_a_grammar_without_functions_has_all_its_productions_ranked():
+    grammar = gk.parse("<w> ::= <l> | <l><w>\n<l> ::= a | b | c | d | e")
+    pruning = DynamicPruning(after=1, interval=1, recommender="worth", acceptable_drop=1)
+    runs = gk.compare(
+        [grammar], fitness=len, runs=2, n_jobs=1, population_size=20, generations=5, pruning=pruning
+    )
+    assert runs["suggested"].map(len).min() > 1
+    assert runs["worth"].map(len).tolist() == [7, 7]

@@ -216,4 +216,4 @@ def to_latex(formula: Formula, digits: int | None = None) -> str:
         for symbol in expression.free_symbols
         if not (symbol.name[0].isalpha() and (symbol.name[1:] or "0").isdecimal())
     }
-    return str(sympy.latex(expression, symbol_names=names))
+    return str(sympy.latex(expression, symbol_names=names, min=-5, max=7))

@@ -5,6 +5,7 @@ import sympy
 from hypothesis import given
 from hypothesis import strategies as st
 
+from grammarkit.errors import SettingsError
 from grammarkit.regression.formula.language import Language
 from support.models import model_of
 
@@ -99,3 +100,6 @@ def test_numpy_finds_columns_by_name_and_counts_those_with_none():
 def test_latex():
     model = model_of("1.23456*floor_area/x1", pd.DataFrame(X, columns=["floor area", "x1"]))
     assert model.to_latex(3) == r"\frac{1.23 \mathrm{floor\_area}}{x_{1}}"
+    assert model_of("3004*x0", X).to_latex(3) == "3000.0 x_{0}"
+    with pytest.raises(SettingsError, match="digits"):
+        model.to_latex(0)
