@@ -1,6 +1,6 @@
 """Time and memory of `grammarkit fit` and `predict` as whole processes, from 50 rows to a million.
 
-python benchmarks/fit_scale.py [--only small long wide predict]
+python benchmarks/fit_scale.py [--only small long wide predict cores compile]
 """
 
 import argparse
@@ -11,6 +11,7 @@ import sys
 import tempfile
 import time
 import timeit
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -43,10 +44,11 @@ def make_table(rows: int, columns: int) -> pd.DataFrame:
     return pd.DataFrame(X).add_prefix("v").assign(y=y)
 
 
-def run(*words: object) -> Usage:
+def run(*words: object, **environment: str) -> Usage:
     began = time.perf_counter()
     command = [sys.executable, "-m", "grammarkit", *map(str, words)]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as child:
+    quiet, env = subprocess.DEVNULL, os.environ | environment
+    with subprocess.Popen(command, stdout=quiet, stderr=quiet, env=env) as child:
         _, status, used = os.wait4(child.pid, 0)
     if status:
         sys.exit(f"failed: {' '.join(command)}")
@@ -94,18 +96,42 @@ def time_predict() -> None:
             for call in (lambda X=X: model.predict(X), lambda names=names: eval(code, names))
         )
         print_row(f"{rows:,}", ours, theirs, ours / theirs)
+    print()
+
+
+def time_cores() -> None:
+    """The estimator's whole `fit`, best of two. This needs two idle cores."""
+    gk.SymbolicRegressor(n_jobs=2).fit(np.arange(20.0)[:, None], np.arange(20.0))
+    print_header("rows", "one core, wall s", "two cores, wall s", "speed-up", "same front")
+    for rows in 100_000, 1_000_000:
+        table = make_table(rows, 10)
+        X, y = table.drop(columns="y"), table["y"]
+        models = [gk.SymbolicRegressor(n_jobs=jobs) for jobs in (1, 2)]
+        one, two = (min(timeit.repeat(partial(m.fit, X, y), number=1, repeat=2)) for m in models)
+        print_row(f"{rows:,}", one, two, one / two, models[0].front_.equals(models[1].front_))
+    print()
+
+
+def time_compiling() -> None:
+    print_header("fit diabetes", "wall s", "CPU s", "peak MB")
+    with tempfile.TemporaryDirectory() as cache:
+        for name in "first run", "second run":
+            print_row(name, *run("fit", "diabetes", NUMBA_CACHE_DIR=cache))
+    print()
 
 
 def main() -> None:
-    parts = [*SHAPES, "predict"]
+    others = {"predict": time_predict, "cores": time_cores, "compile": time_compiling}
+    parts = [*SHAPES, *others]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     chosen = parser.parse_args().only
     if names := [name for name in SHAPES if name in chosen]:
         with tempfile.TemporaryDirectory() as folder:
             time_commands(names, Path(folder))
-    if "predict" in chosen:
-        time_predict()
+    for name, measure in others.items():
+        if name in chosen:
+            measure()
 
 
 if __name__ == "__main__":

@@ -69,7 +69,9 @@ def by_terms(splits: Sequence[Split]) -> Fits:
         began = time.process_time()
         model = gk.SymbolicRegressor(random_state=split.seed).fit(split.X, split.y)
         seconds = time.process_time() - began
-        fits.append((split.error(model.predict(split.X_test)), count_nodes(model.formula_), seconds))
+        fits.append(
+            (split.error(model.predict(split.X_test)), count_nodes(model.formula_), seconds)
+        )
     return Fits(*zip(*fits, strict=True))
 
 

@@ -26,17 +26,19 @@ class Guide:
         self._sizes = _standardised(np.abs(self._columns))
 
     def odds(self, residual: Floats) -> Floats:
-        """From the residual in the sample's first rows, or all of them."""
         residual = residual[:_MOST_ROWS]
         signed, size = _standardised(np.array([residual, np.abs(residual)]))
         rows, count = len(residual), len(self._usable)
-        columns, sizes = self._columns[:, :rows], self._sizes[:, :rows]
+        columns, sizes = self._columns, self._sizes
         alone = np.maximum((columns @ signed) ** 2, (sizes @ signed) ** 2) / rows
         spread = (sizes @ size) ** 2 / rows
         likely = np.sort(np.argsort(-alone - spread)[:_MOST_PAIRED])
-        products = (columns[likely] * signed) @ columns[likely].T
+        some = columns[likely].astype(np.float32)
+        products = (some * signed.astype(np.float32)) @ some.T
         paired = np.zeros(count)
-        paired[likely] = np.abs(products).max(axis=1) ** 2 / rows - 2 * math.log(count)
+        paired[likely] = np.abs(products, out=products).max(axis=1) ** 2 / rows - 2 * math.log(
+            count
+        )
         odds = np.zeros(self._width)
         odds[self._usable] = _BLIND_SHARE / count
         for chi_squared in (alone, spread, paired):

@@ -9,7 +9,11 @@ from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
+import numpy as np
+
+from grammarkit.regression.terms.basis import Floats
 from grammarkit.regression.terms.chain import Chain, Sum
+from grammarkit.regression.terms.guidance import FEWEST_GUIDED
 from grammarkit.regression.terms.polish import polish
 from grammarkit.regression.terms.space import Term
 from grammarkit.regression.terms.workshop import EXACT, Workshop
@@ -33,11 +37,12 @@ _HABITS = (
     _Habit(44, 8, 0.03, 0.05, (0.1, 0.05)),
     _Habit(16, 1, 0.01, 0.1, (0.2, 0.1)),
 )
-_LARGEST = max(habit.size for habit in _HABITS)
+LARGEST_LAW = max(habit.size for habit in _HABITS)
 _HUNTERS = 2
 _STEPS = 5000
 # A law shows in few rows, and steps are that much quicker.
 _ROWS, _ROWS_PER_COLUMN = 56, 4
+_MOST_COLUMNS = 30
 _RESUME = 0.25
 # Below this loss a hunt pays, and each factor of ten below it earns so many rounds.
 _CLEAN, _ROUNDS_PER_DECADE = 0.003, 20
@@ -45,18 +50,22 @@ _CLEAN, _ROUNDS_PER_DECADE = 0.003, 20
 _ROUNDS_FOR_FEW_COLUMNS = 240
 _MOST_ROUNDS = 54
 _JUDGED_NODE = 0.1
+_BLIND = 0.1
 
 
 def hunt(workshop: Workshop, size: int, pool: Sequence[Term], loss: float) -> tuple[Term, ...]:
     """The terms of the likeliest law. `loss` is the least that is known so far."""
     if _rounds_due(workshop, loss) < 1:
         return ()
-    size = min(size, _LARGEST)
-    sample = workshop.sample.head(_ROWS + _ROWS_PER_COLUMN * workshop.width)
+    size = min(size, LARGEST_LAW)
+    sample = workshop.sample.head(_ROWS + _ROWS_PER_COLUMN * min(workshop.width, _MOST_COLUMNS))
     free = workshop.prices(node=0, evidence=0)._replace(rows=sample.worth, reach=0.0)
     judged = free._replace(node=_JUDGED_NODE * free.rows, parameter=_JUDGED_NODE * free.rows)
     judge = workshop.chain(sample, judged, size, (2,))
     chains = [workshop.chain(sample, free, size, (2, index)) for index in range(_HUNTERS)]
+    if workshop.width >= FEWEST_GUIDED:
+        for chain in chains:
+            chain.odds = workshop.space.odds(_odds_of_columns(workshop, pool))
 
     def attempt(turn: int, best: Sum, index: int) -> tuple[Term, ...]:
         chain, habit = chains[index], _HABITS[(turn * _HUNTERS + index) % len(_HABITS)]
@@ -89,6 +98,14 @@ def _pursue(workshop: Workshop, chain: Chain, habit: _Habit, size: int) -> tuple
     if EXACT < model.loss < _CLEAN:
         return polish(chain, model.terms, rounds=8, enough=0.2)
     return model.terms
+
+
+def _odds_of_columns(workshop: Workshop, pool: Sequence[Term]) -> Floats:
+    """Mostly those that the pool's terms use again and again."""
+    usable = np.array(workshop.sample.task.usable)
+    named = workshop.space.columns[[*term.derivation for term in pool]]
+    odds = np.bincount(named[named >= 0], minlength=len(usable)) ** 2.0
+    return np.asarray(odds + usable * (1 + _BLIND * odds.sum()) / workshop.width)
 
 
 def _rounds_due(workshop: Workshop, loss: float) -> float:

@@ -3,8 +3,8 @@
 import math
 from collections.abc import Callable, Sequence
 
-from grammarkit.regression.terms.chain import Chain, Sum
-from grammarkit.regression.terms.hunt import hunt
+from grammarkit.regression.terms.chain import Chain
+from grammarkit.regression.terms.hunt import LARGEST_LAW, hunt
 from grammarkit.regression.terms.polish import polish
 from grammarkit.regression.terms.space import Term
 from grammarkit.regression.terms.student import train_student
@@ -16,7 +16,8 @@ PHASES = 4
 _FEWEST_ROWS_TO_HOLD_OUT = 8
 _STRICT_STEPS, _STRICT_NODE_PRICE, _STRICT_EVIDENCE = 1500, 0.001, 2.0
 _STRICT_HEAT = 0.5, 0.1
-_WORTH_POLISHING = 60  # nodes
+# A short model is worth refining if its loss is within this factor of the student's.
+_WITHIN_REACH = 1.3
 # With more of the variance unexplained than this, no law is to be expected.
 _LAWLESS = 0.3
 
@@ -31,19 +32,28 @@ def best_chain(
     teacher = train_teacher(workshop, min(size, USUAL_SIZE))
     report(1, PHASES)
     law = hunt(workshop, size, teacher.terms, teacher.noise)
+    law_loss = math.inf
     if law:
         prices = workshop.prices(node=_STRICT_NODE_PRICE, evidence=_STRICT_EVIDENCE)
         chain = workshop.chain(sample, prices._replace(edge=0.0), size, (3,))
         law = polish(chain, law, rounds=4, enough=0.05)
         if chain.loss < EXACT:
             return chain, size
-        teacher = teacher._replace(terms=[*law, *teacher.terms], loss=min(teacher.loss, chain.loss))
+        law_loss = chain.loss
+        teacher = teacher._replace(terms=[*law, *teacher.terms], loss=min(teacher.loss, law_loss))
     report(2, PHASES)
     student, size = train_student(workshop, teacher, size, largest)
-    if teacher.noise > _LAWLESS and not law:
+    taught, short = student.best(size), student.best(min(size, LARGEST_LAW))
+    # The student's losses are against its aim, which lacks some of the noise.
+    spared = student.prices.noise
+    bar = _WITHIN_REACH * (taught.loss + spared)
+    if teacher.noise > _LAWLESS or min(short.loss + spared, law_loss) > bar:
         return student, size
-    strict = _strictly(workshop, size, [law, student.best(size).terms], teacher.loss)
-    return strict if _error_bound(strict, strict.best(size)) < teacher.noise else student, size
+    limit = min(size, LARGEST_LAW)
+    strict = _strictly(workshop, limit, [law, short.terms], teacher.loss)
+    found = strict.best(limit)
+    expected = found.loss * math.exp(found.size / sample.worth)
+    return (strict, limit) if expected < min(teacher.noise, bar) else (student, size)
 
 
 def _strictly(
@@ -59,14 +69,9 @@ def _strictly(
         chain.start_from(chain.best(size).terms)
         chain.offer([*terms for terms in models])
         workshop.anneal(chain, workshop.steps(_STRICT_STEPS), _STRICT_HEAT, (size, size))
-        if chain.best(size).size <= _WORTH_POLISHING and not workshop.out_of_time:
+        if not workshop.out_of_time:
             polish(chain, chain.best(size).terms, rounds=6, enough=0.05)
         return chain
 
     chains = workshop.map(refine, range(2), share=0.5)
     return min(chains, key=lambda chain: chain.total(chain.best(size)))
-
-
-def _error_bound(chain: Chain, model: Sum) -> float:
-    """A cautious guess at a model's loss on new rows, from the length of its description."""
-    return math.exp(min(chain.total(model) / chain.prices.rows, 0))

@@ -15,7 +15,7 @@ from grammarkit.regression.terms.space import Term
 from grammarkit.regression.terms.workshop import EXACT, STAGES, Workshop
 
 SCOUTS = 6
-_STEPS = 5000
+_STEPS = 4500
 _NODE_PRICE = 0.0005
 _HEAT = 2.0, 0.5
 # The prior precision of a term's weight, where both it and the target have variance 1.

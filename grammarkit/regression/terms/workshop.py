@@ -121,7 +121,8 @@ class Workshop:
 
     def steer(self, chain: Chain) -> None:
         """In a wide table, have the chain try the columns that go with its residual."""
-        if self._guide:
+        # A chain on just a few of the rows keeps the odds that it was given.
+        if self._guide and len(chain.sample.target) == len(self.sample.target):
             residual = chain.residual * np.sqrt(chain.sample.weights)
             chain.odds = self.space.odds(self._guide.odds(residual))
 
