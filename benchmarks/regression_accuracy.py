@@ -9,6 +9,7 @@ import argparse
 import ast
 import math
 import time
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from statistics import geometric_mean, median
@@ -181,6 +182,7 @@ if __name__ == "__main__":
     given = parser.parse_args()
     if given.part != "recovery" and not given.folders:
         parser.error("name a folder of data sets")
+    warnings.simplefilter("ignore", gk.Notice)
     # Loading the compiled code is no part of a fit.
     gk.SymbolicRegressor().fit(np.arange(20.0)[:, None], np.arange(20.0))
     PARTS[given.part](given)

@@ -13,11 +13,14 @@ import sys
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any, cast
 
 import numba
 from numba.core import serialize
 from numba.core.caching import FunctionCache
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
 from numba.core.runtime import rtsys
 
 from grammarkit.errors import FileError
@@ -33,6 +36,34 @@ _COMPILED_LAYERS = tuple(
 _IMPORT = re.compile(r"^from (grammarkit[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
 
 
+class _Fragment(JITCodeLibrary):  # type: ignore[misc]
+    """A subroutine's code, which only the kernel that it ends up in optimises and assembles.
+
+    numba would do both again at each level of calls, which doubles the time to compile.
+    """
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalize_dynamic_globals()
+        self._finalized = True
+        self._codegen = SimpleNamespace(set_env=lambda *_: None)
+
+    def get_pointer_to_function(self, _: str) -> int:
+        self._ensure_finalized()
+        return 0
+
+
+class _FragmentCompiler(Compiler):  # type: ignore[misc]
+    def compile_extra(self, function: Callable[..., Any]) -> object:
+        self.state.library = _Fragment(self.state.targetctx.codegen(), function.__qualname__)
+        return super().compile_extra(function)
+
+
+_LINKED = _OPTIONS | {"pipeline_class": _FragmentCompiler}
+
+
 def kernel[F: Callable[..., Any]](function: F) -> F:
     """Compile a function that Python calls. Its machine code is cached on disk."""
     dispatcher = numba.njit(function, nogil=True, **_OPTIONS)
@@ -44,17 +75,17 @@ def kernel[F: Callable[..., Any]](function: F) -> F:
 
 def subroutine[F: Callable[..., Any]](function: F) -> F:
     """Compile a function that only compiled code calls."""
-    return cast("F", numba.extending.register_jitable(**_OPTIONS)(function))
+    return cast("F", numba.extending.register_jitable(**_LINKED)(function))
 
 
 def inlined[F: Callable[..., Any]](function: F) -> F:
     """A `subroutine` that is copied into its callers: passing records of arrays is costly."""
-    return cast("F", numba.extending.register_jitable(forceinline=True, **_OPTIONS)(function))
+    return cast("F", numba.extending.register_jitable(forceinline=True, **_LINKED)(function))
 
 
 def summing[F: Callable[..., Any]](function: F) -> F:
     """A `subroutine` whose loops add up floating-point numbers."""
-    return cast("F", numba.extending.register_jitable(fastmath=set(_REORDER), **_OPTIONS)(function))
+    return cast("F", numba.extending.register_jitable(fastmath=set(_REORDER), **_LINKED)(function))
 
 
 class _Cache(FunctionCache):  # type: ignore[misc]

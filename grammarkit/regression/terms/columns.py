@@ -108,7 +108,7 @@ def column_of(
                 # In `a+c*b`, the constant also brings b to the scale of a.
                 summed = ADDS <= roles[operation[node + 1]] <= COMPARES
                 beside = node - size[node] if summed else -1
-        # The evaluator is called from one place, which halves the time to compile.
+        # The evaluator is called from one place, since each call is a copy to compile.
         for turn in range(3):
             root = operand if turn == 0 else beside if turn == 1 else node
             if turn == 2 and constant >= 0:
