@@ -36,9 +36,8 @@ class Guide:
         some = columns[likely].astype(np.float32)
         products = (some * signed.astype(np.float32)) @ some.T
         paired = np.zeros(count)
-        paired[likely] = np.abs(products, out=products).max(axis=1) ** 2 / rows - 2 * math.log(
-            count
-        )
+        strongest = np.abs(products, out=products).max(axis=1)
+        paired[likely] = strongest**2 / rows - 2 * math.log(count)
         odds = np.zeros(self._width)
         odds[self._usable] = _BLIND_SHARE / count
         for chi_squared in (alone, spread, paired):

@@ -11,7 +11,7 @@ from grammarkit.regression.terms.student import train_student
 from grammarkit.regression.terms.teacher import train_teacher
 from grammarkit.regression.terms.workshop import EXACT, Workshop
 
-USUAL_SIZE = 84
+USUAL_SIZE = 72
 PHASES = 4
 _FEWEST_ROWS_TO_HOLD_OUT = 8
 _STRICT_STEPS, _STRICT_NODE_PRICE, _STRICT_EVIDENCE = 1500, 0.001, 2.0
