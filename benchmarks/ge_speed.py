@@ -6,6 +6,7 @@ Usage: python benchmarks/ge_speed.py CSV ...
 import statistics
 import sys
 import time
+import warnings
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -93,4 +94,5 @@ def main(paths: list[Path]) -> None:
 
 
 if __name__ == "__main__":
+    warnings.simplefilter("ignore", gk.Notice)
     main([Path(name) for name in sys.argv[1:]] or sys.exit(__doc__))

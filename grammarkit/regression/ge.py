@@ -108,6 +108,11 @@ def search_by_ge(
     front = pareto_front([best, *others])
     if options.max_size is not None:
         front = tuple(each for each in front if each.formula.size <= options.max_size)
+    # The search and NumPy can differ in a last digit, which a formula may magnify into a pole.
+    if best.error == math.inf:
+        if not front:
+            raise EvolutionError("no valid individual: every formula was infinite on some row")
+        best = front[-1]
     if not options.preset and front and best not in front:
         best = min((each for each in front if each.error <= best.error), key=_size, default=best)
     return Outcome(best, front, result.grammar, result.ranks, metric, result)

@@ -142,6 +142,8 @@ class FormulaObjective:
         if scaled:
             with np.errstate(all="ignore"):
                 slope, intercept = _line(self._target, formula.evaluate(self.task.columns))
+            if not math.isfinite(slope):
+                return formula
             text = number_text(intercept)
             if slope:
                 text += f" {'-' if slope < 0 else '+'} {number_text(abs(slope))}*({formula})"

@@ -57,6 +57,20 @@ def test_the_front_ignores_a_gain_that_is_only_rounding():
     assert [found.sentence for found in objective.front()] == ["x0"]
 
 
+@pytest.mark.parametrize("scaling", [True, False])
+def test_a_best_that_only_rounding_keeps_finite_gives_way(scaling):
+    x = X[X[:, 0] * X[:, 0] * X[:, 0] != X[:, 0] ** 3][:, :1]
+    # Only the first power is multiplied out, and only in the search.
+    fragile = "1/(x0**3 - x0**(3 + 0*x0))"
+    y = 1 / (x[:, 0] * x[:, 0] * x[:, 0] - x[:, 0] ** 3)
+    options = {"preset": "ali2021", "pruning": None, "linear_scaling": scaling, "generations": 1}
+    outcome = found(gk.parse(f"<e> ::= {fragile} | x0"), y, x, **options)
+    assert outcome.evolution.phenotype == fragile
+    assert outcome.best.sentences == ("x0",)
+    with pytest.raises(gk.EvolutionError, match="infinite on some row"):
+        found(gk.parse(f"<e> ::= {fragile}"), y, x, **options)
+
+
 def test_an_exact_formula_is_found_and_is_a_scaled_sentence():
     outcome = found(SUMS)
     assert outcome.best.error < 1e-9
