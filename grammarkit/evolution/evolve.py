@@ -39,7 +39,7 @@ def evolve(
     noisy: bool = False,
     on_error: Literal["raise", "invalid"] = "raise",
     n_jobs: int = 1,
-    seeds: Iterable[str] = (),
+    seeds: Iterable[str] | None = None,
     callback: Callable[[Generation], object] | None = None,
     progress: Callable[[int, int], None] | None = None,
     checkpoint: PathLike | None = None,
@@ -62,6 +62,9 @@ def evolve(
     grammar = as_grammar(grammar)
     if not callable(fitness):
         raise SettingsError(f"fitness must be a function of a phenotype, got {fitness!r:.60}")
+    for name, hook in (("callback", callback), ("progress", progress)):
+        if not (hook is None or callable(hook)):
+            raise SettingsError(f"{name} must be a function, got {hook!r:.60}")
     if "maximize" in settings:
         raise SettingsError("there is no setting 'maximize'; did you mean maximise?")
     require_option("on_error", on_error, ("raise", "invalid"))
@@ -107,7 +110,7 @@ def evolve(
             replace(given, target=target, max_time=None),
             seed=seed,
             pruning=policy,
-            seeds=seeds,
+            seeds=() if seeds is None else seeds,
             progress=progress,
             callback=report,
             interruptible=True,

@@ -43,7 +43,7 @@ def rank_population(
     """Rank from tables of individuals or PonyGE2 results folders. `method` has the row counts.
 
     Lower fitness is `better`, unless it plainly rises from the first generation to the last. The
-    scheme is "evidence", unless a `ranking` by frequency is given.
+    scheme is "evidence", unless a `ranking` by frequency is given or no generation has two rows.
     """
     if better not in (None, "lower", "higher"):
         raise SettingsError(f"better must be 'lower' or 'higher', got {better!r}")
@@ -66,6 +66,9 @@ def rank_population(
         rows = members[(everyone.length[members] > 0) | ~is_valid[members]]
         if len(rows):
             runs[run_of[rows[0]]] += everyone.frequency(rows, counting)
+    if ranking is None and len(generations) == len(population):
+        _log.info("each generation has one individual, too few for evidence, so the scheme is fpr")
+        ranking = counting
     if ranking is None:
         for members in map(np.asarray, population.groupby("run").indices.values()):
             run = run_of[members[0]]

@@ -184,6 +184,7 @@ def test_ctrl_c_at_any_moment_returns_a_sound_result():
 @pytest.mark.parametrize(
     ("options", "message"),
     [
+        ({"callback": 3}, "callback must be a function"),
         ({"populaton_size": 3}, "did you mean population_size"),
         ({"maximize": True}, "did you mean maximise"),
         ({"population_size": 10**9}, "from 1 to 1,000,000"),

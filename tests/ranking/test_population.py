@@ -146,6 +146,12 @@ def test_ponyge2_folders_are_one_run_each(tmp_path):
         assert [ranks.method[key] for key in ("rows", "codons", "better")] == [3, "eager", "higher"]
 
 
+def test_best_individuals_alone_are_no_evidence(tmp_path):
+    for run in "abcd":
+        save(tmp_path / run / "best.txt", 0, "x", [7, 2], "Fitness:\n1")
+    assert rank_population(GRAMMAR, tmp_path).scheme == "fpr"
+
+
 def test_a_runs_whole_population_is_preferred_to_its_best(tmp_path):
     save(tmp_path / "a" / "best.txt", 0, "x", [7, 2], "Fitness:\n1")
     (tmp_path / "a" / "population.csv").write_text("phenotype,fitness\nx,1\nx+x,2\n")
