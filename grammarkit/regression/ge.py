@@ -26,6 +26,7 @@ _log = logging.getLogger("grammarkit")
 _NODES_PER_PARAMETER = 3
 # Among classifiers with the same error, size only breaks the tie.
 _CLASSIFIER_NODE_PRICE = 1e-5
+_MISJUDGED = 1.01  # times the error that the search saw
 
 
 def objective_for(task: Task, options: SearchOptions) -> FormulaObjective:
@@ -108,10 +109,10 @@ def search_by_ge(
     front = pareto_front([best, *others])
     if options.max_size is not None:
         front = tuple(each for each in front if each.formula.size <= options.max_size)
-    # The search and NumPy can differ in a last digit, which a formula may magnify into a pole.
-    if best.error == math.inf:
-        if not front:
-            raise EvolutionError("no valid individual: every formula was infinite on some row")
+    # The search and NumPy can differ in a last digit, which a formula may magnify without bound.
+    if best.error == math.inf and not front:
+        raise EvolutionError("no valid individual: every formula was infinite on some row")
+    if front and best.error > _MISJUDGED * max(result.fitness, front[-1].error):
         best = front[-1]
     if not options.preset and front and best not in front:
         best = min((each for each in front if each.error <= best.error), key=_size, default=best)
