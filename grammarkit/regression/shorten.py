@@ -30,8 +30,8 @@ from grammarkit.regression.rank import some_rows
 from grammarkit.regression.task import Task
 from grammarkit.regression.terms.space import Space
 
-# Half the length is worth 16% more error.
-_LENGTH_PRICE = 0.22
+# Half the length is worth 12% more error.
+_LENGTH_PRICE = 0.16
 # Besides those that the evidence keeps: this many of the worthiest.
 _FUNCTIONS, _VARIABLES, _LONE_OPERATORS = (0, 1, 2, 4, math.inf), (5,), 4
 # In each round: how many grammars are left at most, and how many more runs each gets.
