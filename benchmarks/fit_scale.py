@@ -1,6 +1,6 @@
 """Time and memory of `grammarkit fit` and `predict` as whole processes, from 50 rows to a million.
 
-python benchmarks/fit_scale.py [--only small long wide predict cores compile]
+python benchmarks/fit_scale.py [--only small long wide predict cores]
 """
 
 import argparse
@@ -44,11 +44,11 @@ def make_table(rows: int, columns: int) -> pd.DataFrame:
     return pd.DataFrame(X).add_prefix("v").assign(y=y)
 
 
-def run(*words: object, **environment: str) -> Usage:
+def run(*words: object) -> Usage:
     began = time.perf_counter()
     command = [sys.executable, "-m", "grammarkit", *map(str, words)]
-    quiet, env = subprocess.DEVNULL, os.environ | environment
-    with subprocess.Popen(command, stdout=quiet, stderr=quiet, env=env) as child:
+    quiet = subprocess.DEVNULL
+    with subprocess.Popen(command, stdout=quiet, stderr=quiet) as child:
         _, status, used = os.wait4(child.pid, 0)
     if status:
         sys.exit(f"failed: {' '.join(command)}")
@@ -112,16 +112,8 @@ def time_cores() -> None:
     print()
 
 
-def time_compiling() -> None:
-    print_header("fit diabetes", "wall s", "CPU s", "peak MB")
-    with tempfile.TemporaryDirectory() as cache:
-        for name in "first run", "second run":
-            print_row(name, *run("fit", "diabetes", NUMBA_CACHE_DIR=cache))
-    print()
-
-
 def main() -> None:
-    others = {"predict": time_predict, "cores": time_cores, "compile": time_compiling}
+    others = {"predict": time_predict, "cores": time_cores}
     parts = [*SHAPES, *others]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
