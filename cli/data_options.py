@@ -113,7 +113,7 @@ def read_data(arguments: argparse.Namespace, name: str | None = None) -> Dataset
 def describe_columns(data: Dataset, source: str) -> None:
     """Say which columns are left out or are categories, and what becomes of missing values."""
     with blaming(source):
-        encoding = Encoding.fit(data.X)
+        encoding = Encoding.fit(data.X, whole=data.X_whole)
     encoding.warn_of_left_out()
     columns = encoding.features[: encoding.positions]
     if coded := [f"{each.label} ({len(each.levels)})" for each in columns if each.levels]:

@@ -39,6 +39,8 @@ class Dataset:
     target_position: int | None = None
     missing: tuple[str, ...] = ()
     """The further spellings of a missing value that it was read with."""
+    X_whole: pd.DataFrame | None = None
+    """`X` as it was before any rows were held out."""
 
     def row_counters(self) -> list[str]:
         """Columns that go 0, 1, 2... or 1, 2, 3... beside others: most likely row numbers."""

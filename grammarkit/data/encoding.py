@@ -62,12 +62,17 @@ class Encoding:
     features: tuple[Feature, ...]
 
     @classmethod
-    def fit(cls, X: Table, *, reserved: Collection[str] = ()) -> Self:
-        """Learn the encoding from training rows. No feature takes a `reserved` name."""
+    def fit(cls, X: Table, *, reserved: Collection[str] = (), whole: Table | None = None) -> Self:
+        """Learn the encoding from training rows. No feature takes a `reserved` name.
+
+        If the rows are a part of the table `whole`, the indicators are that table's. A grammar
+        names them by position, which must not depend on the categories that the part lacks.
+        """
         table = as_table(X)
         labels = table.columns if isinstance(table, pd.DataFrame) else [None] * table.shape[1]
         headers = [label if isinstance(label, str) else None for label in labels]
-        found = [_describe(_column(table, i), i, header) for i, header in enumerate(headers)]
+        whole = None if whole is None else as_table(whole)
+        found = [_describe_part(table, whole, i, header) for i, header in enumerate(headers)]
         features = [each[0] for each in found] + [*each[1:] for each in found]
         return cls(_with_unique_names(features, reserved))
 
@@ -224,6 +229,18 @@ def _codes(column: pd.Series, feature: Feature) -> NDArray[np.intp]:
         text = f"{feature.label}: not in the training rows, so taken as missing: {listed(unseen)}"
         warnings.warn(text, Notice, stacklevel=1)
     return np.array([*(found[text] for text in texts), -1])[codes]
+
+
+def _describe_part(
+    table: Table, whole: Table | None, position: int, header: str | None
+) -> list[Feature]:
+    column = _column(table, position)
+    if whole is not None and column.dtype.kind not in "biuf":
+        features = _describe(_column(whole, position), position, header)
+        # A median is the training rows' alone.
+        if features[0].kind != "number":
+            return features
+    return _describe(column, position, header)
 
 
 def _describe(column: pd.Series, position: int, header: str | None) -> list[Feature]:

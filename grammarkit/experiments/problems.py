@@ -113,13 +113,14 @@ class TableProblem:
         X, y = self._training(split)
         assert variant.grammar
         if isinstance(variant.prune_first, StaticPruning):
-            task, _ = prepare(X, y, None, _functions(variant))
+            task, _ = prepare(X, y, None, _functions(variant), self.X)
             options = replace(_options(variant), pruning=variant.prune_first)
             objective, grammar = objective_for(task, options), bind_to(task, variant.grammar)
             result = evolve_formulas(objective, grammar, options, seed=seed, stages_only=True)
             learned = _of_pruning(result) | {"spent": sum(s.generations for s in result.stages)}
         else:
-            ranks = rank(variant.grammar, X, y, seed=seed, n_jobs=1, **self.learning_of(variant))
+            learning = self.learning_of(variant)
+            ranks = rank(variant.grammar, X, y, seed=seed, whole=self.X, n_jobs=1, **learning)
             learned = {"ranks": json.loads(ranks.to_json())}
         return learned | {"seconds": time.perf_counter() - began}
 
@@ -127,7 +128,7 @@ class TableProblem:
         self, variant: Variant, run: int, learned: Measurements | None = None
     ) -> Measurements:
         began, split = time.perf_counter(), run % len(self.tests)
-        task, encoding = prepare(*self._training(split), None, _functions(variant))
+        task, encoding = prepare(*self._training(split), None, _functions(variant), self.X)
         options, before, spent = _options(variant), None, 0
         if learned is not None and variant.grammar:
             grammar, before = _pruned_first(bind_to(task, variant.grammar), variant, learned)

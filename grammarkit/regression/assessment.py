@@ -78,7 +78,12 @@ def hold_out(data: Dataset, share: float | None, seed: int) -> Dataset:
         return data
     held = np.random.default_rng(seed).permutation(rows) < count
     return dataclasses.replace(
-        data, X=data.X[~held], y=data.y[~held], X_test=data.X[held], y_test=data.y[held]
+        data,
+        X=data.X[~held],
+        y=data.y[~held],
+        X_test=data.X[held],
+        y_test=data.y[held],
+        X_whole=data.X,
     )
 
 
@@ -90,7 +95,7 @@ def assess(
     seed: int,
     progress: Callable[[int, int], None] | None = None,
 ) -> Assessment:
-    task, encoding = prepare(data.X, data.y, None, functions)
+    task, encoding = prepare(data.X, data.y, None, functions, data.X_whole)
     outcome = search(task, options, seed=seed, progress=progress)
     model = Model.of(outcome, encoding, Target(data.target, data.target_position, data.classes))
     model = dataclasses.replace(model, missing=data.missing)

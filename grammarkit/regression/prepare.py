@@ -17,9 +17,13 @@ _MOST_REPEATED_ROWS = 100_000
 
 
 def prepare(
-    X: Table, y: ArrayLike, sample_weight: ArrayLike | None = None, functions: Sequence[str] = ()
+    X: Table,
+    y: ArrayLike,
+    sample_weight: ArrayLike | None = None,
+    functions: Sequence[str] = (),
+    whole: Table | None = None,
 ) -> tuple[Task, Encoding]:
-    """The task is the same whatever the order of the rows."""
+    """The task is the same whatever the order of the rows. For `whole`, see `Encoding.fit`."""
     table = as_table(X)
     target = _per_row(y, "the target", len(table))
     weight = None
@@ -29,7 +33,7 @@ def prepare(
         target = target[rows]
     if len(target) == 1:
         raise DataError("1 sample is too few to fit; the table needs at least 2 rows")
-    encoding = Encoding.fit(table, reserved=reserved_names(functions))
+    encoding = Encoding.fit(table, reserved=reserved_names(functions), whole=whole)
     if len(encoding.features) * len(table) > MAX_CELLS:
         raise DataError(
             f"{len(table):,} rows by {len(encoding.features):,} columns and categories is over "
@@ -41,7 +45,12 @@ def prepare(
         column[:] = column[order]
     language = language_of(encoding, functions)
     weight = None if weight is None else weight[order]
-    return Task(columns, target[order], language, encoding.usable, weight), encoding
+    # The rows say nothing of a category that only the rest of the table has.
+    usable = tuple(
+        bool(np.ptp(column)) if feature.level else usable
+        for usable, feature, column in zip(encoding.usable, encoding.features, columns, strict=True)
+    )
+    return Task(columns, target[order], language, usable, weight), encoding
 
 
 def language_of(encoding: Encoding, definitions: Sequence[str]) -> Language:

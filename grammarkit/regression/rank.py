@@ -41,6 +41,7 @@ def rank(
     seed: int = 0,
     sample_weight: ArrayLike | None = None,
     functions: Sequence[str] = (),
+    whole: Table | None = None,
     progress: Callable[[int, int], None] | None = None,
     **search_options: Any,
 ) -> Ranks:
@@ -49,6 +50,8 @@ def rank(
     By the scheme "evidence", worth is how much worse the best formulas get without a production.
     "fpr" (a preset's default) and "nfr" count uses in the `subset` ("all", "unique" or "top") of
     each generation. Further keywords are those of `SymbolicRegressor`, such as `n_jobs`.
+
+    If `X` is some rows of the table `whole`, categories keep the positions that they have there.
     """
     require_range("seed", seed, 0, math.inf, whole=True)
     if runs is not None:
@@ -60,7 +63,7 @@ def rank(
     require_option("scheme", scheme, (evidence.SCHEME, *frequency.SCHEMES))
     if given and scheme == evidence.SCHEME:
         raise SettingsError(f"{min(given)} belongs to the schemes fpr and nfr")
-    task, _ = prepare(X, y, sample_weight, functions)
+    task, _ = prepare(X, y, sample_weight, functions, whole)
     bound = bind_to(task, grammar)
     if scheme == evidence.SCHEME:
         return _by_evidence(task, bound, options, runs or evidence.RUNS, seed, progress)

@@ -12,7 +12,10 @@ from sklearn.linear_model import RidgeCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
+import grammarkit as gk
 from grammarkit.data.datasets import load_dataset
+from grammarkit.experiments.problems import TableProblem
+from grammarkit.experiments.variants import Variant
 from grammarkit.regression.assessment import assess, hold_out
 from grammarkit.regression.options import SearchOptions
 
@@ -158,3 +161,29 @@ def test_the_commands_do_without_scikit_learn(run, houses):
         "assert not {'sklearn', 'matplotlib', 'sympy'} & sys.modules.keys()"
     )
     subprocess.run([sys.executable, "-c", code], check=True, capture_output=True)
+
+
+@pytest.fixture
+def rare_category(run):
+    """Only one row, which the default seed holds out, is in A. So x[4] is D in the whole table."""
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"a": rng.uniform(1, 3, 60), "c": rng.choice(list("BCDE"), 60)})
+    table.loc[np.random.default_rng(0).permutation(60).argmin(), "c"] = "A"
+    table.assign(y=5.0 * (table.c == "D") + 3 * (table.c == "E")).to_csv("rare.csv", index=False)
+    Path("rare.bnf").write_text("<e> ::= x[4] | x[1] | c_A\n")
+
+
+@pytest.mark.parametrize("search", ["ge", "terms"])
+def test_holding_out_a_category_moves_no_position(run, rare_category, search):
+    words = ["--grammar", "rare.bnf", "--search", search, "-o", "model.json"]
+    status, out, err = run("fit", "rare.csv", *words)
+    assert status == 0 and "x[1] = c_A" in err and "x[4] = c_D" in err
+    assert "c_D" in out and "c_A" not in out and "c_E" not in out
+    assert run("predict", "model.json", "rare.csv").status == 0
+
+
+def test_folds_that_lack_a_category_move_no_position(rare_category):
+    data, grammar = load_dataset("rare.csv"), gk.load("rare.bnf")
+    problem = TableProblem("rare", data.X, data.y, [np.flatnonzero(data.X.c == "A")], [0])
+    variant = Variant("", grammar, frozendict(generations=2), {"only": "terminals", "runs": 3})
+    assert "c_D" in problem.solve(variant, 0, problem.learn(variant, 0))["best"]
