@@ -3,6 +3,7 @@ import math
 import pickle
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
@@ -96,6 +97,14 @@ def test_a_header_of_the_positional_form_turns_that_form_off():
     assert value_of("x1", language) == ROW["a"]
     with pytest.raises(gk.GrammarError, match="unknown variable X1; did you mean x1"):
         value_of("X1", language)
+
+
+def test_a_name_that_lost_its_quotes_to_bnf_is_explained():
+    X, y = pd.DataFrame({"top speed": [1.0, 2, 3]}), [1, 2, 3]
+    with pytest.raises(gk.GrammarError, match=r'''takes quotes off, "x\['top speed'\]"'''):
+        gk.SymbolicRegressor(gk.parse("<e> ::= x['top speed']")).fit(X, y)
+    model = gk.SymbolicRegressor(gk.parse("""<e> ::= "x['top speed']" """), generations=1)
+    assert "top_speed" in model.fit(X, y).formula_
 
 
 def test_x_alone_is_the_only_column():
