@@ -14,7 +14,6 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 lazy import sympy
 
 from grammarkit.data.encoding import Floats, Table
-from grammarkit.errors import SettingsError
 from grammarkit.evolution.settings import require_range
 from grammarkit.files import PathLike
 from grammarkit.grammar.ir import Grammar
@@ -132,7 +131,7 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         table = self._table(X)
         y = validate_data(self, y=y)
         validate_data(self, X, skip_check_array=True)
-        task, encoding = prepare(table, y, sample_weight, self._functions())
+        task, encoding = prepare(table, y, sample_weight, self.functions)
         encoding.warn_of_left_out()
         self.outcome_ = search(task, self._options(), seed=self._seed())
         target = Target(name) if isinstance(name, str) else Target()
@@ -241,27 +240,13 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         # Other libraries' data frames have names too.
         return pd.DataFrame(array, columns=list(X.columns)) if hasattr(X, "columns") else array
 
-    def _functions(self) -> tuple[str, ...]:
-        functions = (self.functions,) if isinstance(self.functions, str) else self.functions or ()
-        if not isinstance(functions, Sequence) or not all(isinstance(f, str) for f in functions):
-            raise SettingsError(
-                f"functions must be definitions such as ['sig(a)=1/(1+exp(-a))'], got {functions!r}"
-            )
-        return tuple(functions)
-
     def _options(self) -> SearchOptions:
         given = self.get_params(deep=False)
         del given["functions"], given["random_state"]
-        return SearchOptions(
-            **{name: value for name, value in given.items() if not _is_auto(value)}
-        )
+        return SearchOptions.of(**given)
 
     def _seed(self) -> int:
         if isinstance(self.random_state, Integral):
             require_range("random_state", self.random_state, 0, math.inf, whole=True)
             return int(self.random_state)
         return int(check_random_state(self.random_state).randint(2**31 - 1))
-
-
-def _is_auto(value: object) -> bool:
-    return isinstance(value, str) and value == "auto"

@@ -46,10 +46,11 @@ class SearchOptions:
 
     @classmethod
     def of(cls, **keywords: Any) -> Self:
+        """From the estimator's keywords, where "auto" is the same as leaving one out."""
         known = [field.name for field in fields(cls)]
         if unknown := sorted(keywords.keys() - known):
             raise SettingsError(f"there is no option {unknown[0]!r}; there are {', '.join(known)}")
-        return cls(**keywords)
+        return cls(**{name: value for name, value in keywords.items() if not _is_auto(value)})
 
     def __post_init__(self) -> None:
         for name, allowed in (
@@ -129,3 +130,7 @@ class SearchOptions:
         if self.error_ceiling is DEFAULT:
             return 10_000 if self.preset == "ali2023" else math.inf
         return math.inf if self.error_ceiling is None else self.error_ceiling
+
+
+def _is_auto(value: object) -> bool:
+    return isinstance(value, str) and value == "auto"

@@ -7,7 +7,7 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from grammarkit.data.encoding import Encoding, Floats, Table, as_table
-from grammarkit.errors import DataError
+from grammarkit.errors import DataError, SettingsError
 from grammarkit.regression.formula.language import Language, reserved_names
 from grammarkit.regression.task import Task
 
@@ -24,7 +24,7 @@ def prepare(
     whole: Table | None = None,
 ) -> tuple[Task, Encoding]:
     """The task is the same whatever the order of the rows. For `whole`, see `Encoding.fit`."""
-    table = as_table(X)
+    table, functions = as_table(X), _definitions(functions)
     target = _per_row(y, "the target", len(table))
     weight = None
     if sample_weight is not None:
@@ -57,6 +57,15 @@ def language_of(encoding: Encoding, definitions: Sequence[str]) -> Language:
     # A header cannot stand for one of its column's indicators.
     headers = tuple(None if each.level else each.header for each in encoding.features)
     return Language(encoding.names, headers, tuple(definitions))
+
+
+def _definitions(functions: Sequence[str] | None) -> tuple[str, ...]:
+    functions = (functions,) if isinstance(functions, str) else functions or ()
+    if not isinstance(functions, Sequence) or not all(isinstance(f, str) for f in functions):
+        raise SettingsError(
+            f"functions must be definitions such as ['sig(a)=1/(1+exp(-a))'], got {functions!r}"
+        )
+    return tuple(functions)
 
 
 def _per_row(values: ArrayLike, what: str, rows: int) -> Floats:

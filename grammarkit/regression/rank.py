@@ -63,6 +63,8 @@ def rank(
     require_option("scheme", scheme, (evidence.SCHEME, *frequency.SCHEMES))
     if given and scheme == evidence.SCHEME:
         raise SettingsError(f"{min(given)} belongs to the schemes fpr and nfr")
+    if options.search == "terms" and scheme != evidence.SCHEME:
+        raise SettingsError(f"the scheme {scheme} counts uses in runs of GE; leave out search")
     task, _ = prepare(X, y, sample_weight, functions, whole)
     bound = bind_to(task, grammar)
     if scheme == evidence.SCHEME:

@@ -27,6 +27,15 @@ def test_the_needed_stay_and_the_others_go(ranks):
     assert left(grammar, ranks, "all") >= {"(<expr> + <expr>)", "(<expr> * <expr>)"}
 
 
+def test_keywords_mean_what_they_do_to_the_estimator():
+    grammar = gk.parse("<e> ::= <e>+<e> | f(<e>) | x[0]")
+    auto = dict.fromkeys(("search", "metric", "generations", "linear_scaling"), "auto")
+    plain = gk.rank(grammar, X, Y, runs=1, functions=["f(a)=sin(a)"])
+    assert gk.rank(grammar, X, Y, runs=1, functions="f(a)=sin(a)", **auto) == plain
+    with pytest.raises(gk.SettingsError, match="fpr counts uses in runs of GE"):
+        gk.rank("extended", X, Y, search="terms", scheme="fpr")
+
+
 def test_one_seed_gives_one_result_for_any_number_of_jobs():
     ranks = gk.rank("extended", X, Y, runs=2)
     assert ranks == gk.rank("extended", X, Y, runs=2, n_jobs=2)
