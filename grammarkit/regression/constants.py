@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from grammarkit.compiled import kernel, subroutine, summing
+from grammarkit.compiled import kernel, subroutine
 from grammarkit.regression.formula.batch import Batch, program_at
 from grammarkit.regression.formula.machine import Machine, evaluate
 from grammarkit.regression.formula.parser import CONSTANT, Program
-from grammarkit.regression.losses import Column, Target, line
+from grammarkit.regression.losses import Column, Target, dot, line
 
 # A formula's further constants stay at 1.
 MAX_FITTED = 16
@@ -111,15 +111,7 @@ def _residual(
         out[row] = math.sqrt(target.weights[row]) * (
             target.values[row] - slope * x[row] - intercept
         )
-    return _dot(out, out)
-
-
-@summing
-def _dot(a: Column, b: Column) -> float:
-    total = 0.0
-    for row in range(len(a)):
-        total += a[row] * b[row]
-    return total
+    return dot(out, out)
 
 
 @subroutine
@@ -128,9 +120,9 @@ def _solve(bench: Workbench, fitted: int, damping: float) -> None:
     system = bench.system
     for i in range(fitted):
         for j in range(fitted + 1):
-            system[i, j] = _dot(bench.columns[i], bench.columns[j])
+            system[i, j] = dot(bench.columns[i], bench.columns[j])
         # A constant that scaling makes idle has a derivative of pure noise, which this holds still.
-        idle = 1e-10 * _dot(bench.columns[fitted], bench.columns[fitted])
+        idle = 1e-10 * dot(bench.columns[fitted], bench.columns[fitted])
         system[i, i] += damping * system[i, i] + idle / (1 + bench.values[0, i] ** 2.0)
     for pivot in range(fitted):
         for i in range(fitted):

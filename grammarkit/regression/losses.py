@@ -37,6 +37,14 @@ class Target(NamedTuple):
 
 
 @summing
+def dot(left: Column, right: Column) -> float:
+    total = 0.0
+    for row in range(len(left)):
+        total += left[row] * right[row]
+    return total
+
+
+@summing
 def line(target: Target, x: Column) -> tuple[float, float, float]:
     """Least squares: slope, intercept, and the sum of squares that they explain."""
     weights, centred, origin = target.weights, target.centred, x[0]

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grammarkit.compiled import subroutine, summing
+from grammarkit.regression.losses import dot
 
 type Floats = NDArray[np.float64]
 
@@ -52,14 +53,6 @@ def new_basis(target: Floats, weights: Floats, slots: int) -> Basis:
         *np.zeros((3, slots, slots)),
         *np.zeros((2, slots)),
     )
-
-
-@summing
-def dot(left: Floats, right: Floats) -> float:
-    total = 0.0
-    for row in range(len(left)):
-        total += left[row] * right[row]
-    return total
 
 
 @summing
