@@ -30,7 +30,8 @@ class Target(NamedTuple):
 
     @classmethod
     def of(cls, values: Column, weights: Column) -> Target:
-        mean = float(np.average(values, weights=weights))
+        # A constant's average can be a last digit off, which scaling would then fit.
+        mean = float(np.average(values, weights=weights) if np.ptp(values) else values[0])
         centred = weights * (values - mean)
         squares = float(centred @ (values - mean))
         return cls(values, weights, centred, float(weights.sum()), mean, squares)

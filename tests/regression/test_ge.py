@@ -71,6 +71,11 @@ def test_a_best_that_only_rounding_keeps_finite_gives_way(scaling):
         found(gk.parse(f"<e> ::= {fragile}"), y, x, **options)
 
 
+@pytest.mark.parametrize("value", [3, 0.1, 7e9])
+def test_a_constant_target_gives_that_constant(value):
+    assert float(found(SUMS, np.full(len(X), value), generations=2).best.formula.text) == value
+
+
 def test_an_exact_formula_is_found_and_is_a_scaled_sentence():
     outcome = found(SUMS)
     assert outcome.best.error < 1e-9

@@ -247,9 +247,6 @@ def _explain(
             remedy = f"the table has {count} columns, x[0] to x[{count - 1}]: {listed}"
             if name.isidentifier():
                 remedy = f"{nearest(language.names)}define it: --define '{name}=x[0]'; {remedy}"
-            elif (header := name[2:-1]) in (*language.headers, *language.names):
-                quoted = f"{name[0]}[{header!r}]"
-                remedy = f'write {quoted}, and in BNF, which takes quotes off, "{quoted}"'
             return FormulaError(f"unknown variable {name}", remedy, span)
     shown = raw[max(0, span[0] - 40) : span[1] + 20].decode(errors="replace")
     cause = f"unexpected {token!r}" if token else "it ends too soon"

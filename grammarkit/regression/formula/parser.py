@@ -140,18 +140,19 @@ def _subscript(words: Vocabulary, text: Cells, at: int, end: int, limit: int) ->
         at = _skip_blanks(text, at + 1, end)
         at = _skip_blanks(text, at + (_peek(text, at, end) == _COMMA), end)
     quote, number = _peek(text, at, end), -1
-    if quote == _QUOTE or quote == _DOUBLE_QUOTE:
-        stop = at + 1
-        while stop < end and text[stop] != quote:
+    stop, value = _digits(text, at, end, 0.0)
+    if stop > at and _peek(text, _skip_blanks(text, stop, end), end) == _CLOSE_SQUARE:
+        number = int(value) if value < limit else -1
+    else:
+        # BNF takes the quotes off `x['name']`, so a name may come without them.
+        quoted = quote == _QUOTE or quote == _DOUBLE_QUOTE
+        stop = at + quoted
+        while stop < end and text[stop] != (quote if quoted else _CLOSE_SQUARE):
             stop += 1
-        entry = find(words.key, token_key(BY_NAME, text, at + 1, stop))
+        entry = find(words.key, token_key(BY_NAME, text, at + quoted, stop))
         if words.key[entry]:
             number = words.meaning[entry]
-        stop += 1
-    else:
-        stop, value = _digits(text, at, end, 0.0)
-        if stop > at and value < limit:
-            number = int(value)
+        stop += quoted
     stop = _skip_blanks(text, stop, end)
     while stop < end and text[stop] != _CLOSE_SQUARE:
         stop, number = stop + 1, -1

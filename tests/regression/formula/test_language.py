@@ -99,12 +99,15 @@ def test_a_header_of_the_positional_form_turns_that_form_off():
         value_of("X1", language)
 
 
-def test_a_name_that_lost_its_quotes_to_bnf_is_explained():
-    X, y = pd.DataFrame({"top speed": [1.0, 2, 3]}), [1, 2, 3]
-    with pytest.raises(gk.GrammarError, match=r'''takes quotes off, "x\['top speed'\]"'''):
-        gk.SymbolicRegressor(gk.parse("<e> ::= x['top speed']")).fit(X, y)
-    model = gk.SymbolicRegressor(gk.parse("""<e> ::= "x['top speed']" """), generations=1)
-    assert "top_speed" in model.fit(X, y).formula_
+@pytest.mark.parametrize("search", ["ge", "terms"])
+@pytest.mark.parametrize("header", ["top speed", "2nd", "Area (m²)"])
+@pytest.mark.parametrize("written", ["x['{}']", 'x[:, "{}"]', "\"x['{}']\""])
+def test_a_column_is_named_whether_or_not_bnf_leaves_the_quotes(search, header, written):
+    X = pd.DataFrame({"other": [3.0, 1, 2, 7], header: [1.0, 2, 3, 5]})
+    grammar = gk.parse(f"<e> ::= {written.format(header)} | other")
+    model = gk.SymbolicRegressor(grammar, search=search).fit(X, 2 * X[header])
+    np.testing.assert_allclose(model.predict(X), 2 * X[header])
+    assert "other" not in model.formula_
 
 
 def test_x_alone_is_the_only_column():
