@@ -15,13 +15,11 @@ from grammarkit.evolution.objective import CutShort
 from grammarkit.evolution.recommenders import Recommender
 from grammarkit.evolution.result import Generation, Result
 from grammarkit.evolution.run import NothingValid, Policy, PolicyOrName, find_policy, run
-from grammarkit.evolution.settings import make_settings, require_option, require_range
+from grammarkit.evolution.settings import make_settings, require_jobs, require_option
 from grammarkit.files import PathLike
 from grammarkit.grammar.ir import Choice, Grammar
 from grammarkit.grammar.reader import as_grammar
 from grammarkit.passes.prune import Only
-
-_MAX_JOBS = 1024
 
 
 def evolve(
@@ -68,9 +66,7 @@ def evolve(
     if "maximize" in settings:
         raise SettingsError("there is no setting 'maximize'; did you mean maximise?")
     require_option("on_error", on_error, ("raise", "invalid"))
-    require_range("n_jobs", n_jobs, -_MAX_JOBS, _MAX_JOBS, whole=True)
-    if not n_jobs:
-        raise SettingsError("n_jobs must be a number of processes, or -1 for one on each core")
+    require_jobs(n_jobs)
     if resume and checkpoint is None:
         raise SettingsError("to resume, name the checkpoint file too")
     given = make_settings(preset, **settings)

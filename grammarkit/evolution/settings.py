@@ -36,6 +36,7 @@ _REAL_RANGES: frozendict[str, tuple[float, float]] = frozendict(
     crossover_rate=(0, 1),
     mutation_rate=(0, 1),
 )
+_MAX_JOBS = 1024
 _MUTATION_RATES = frozendict(subtree=0.5, codon=0.01, bit=0.01)
 
 
@@ -53,6 +54,12 @@ def require_range(name: str, value: Any, low: float, high: float, *, whole: bool
 def require_option(name: str, value: object, allowed: tuple[str, ...]) -> None:
     if value not in allowed:
         raise SettingsError(f"{name} must be one of {', '.join(allowed)}; got {value!r}")
+
+
+def require_jobs(n_jobs: int) -> None:
+    require_range("n_jobs", n_jobs, -_MAX_JOBS, _MAX_JOBS, whole=True)
+    if not n_jobs:
+        raise SettingsError("n_jobs must be a number of processes, or -1 for one on each core")
 
 
 @dataclass(frozen=True, kw_only=True)

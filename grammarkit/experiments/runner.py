@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from grammarkit.errors import EvolutionError, Notice, SettingsError
+from grammarkit.evolution.settings import require_jobs
 from grammarkit.experiments.identity import describe, pickled
 from grammarkit.experiments.problems import FitnessProblem, Problem, TableProblem, in_force
 from grammarkit.experiments.store import Store, as_stored, digest, versions
@@ -22,7 +23,6 @@ from grammarkit.experiments.workers import (
     Finished,
     Job,
     Measurements,
-    require_jobs,
     run_locally,
 )
 lazy from grammarkit.experiments.cluster import cluster

@@ -16,8 +16,8 @@ import joblib
 from joblib.externals.loky.process_executor import TerminatedWorkerError
 from threadpoolctl import threadpool_limits
 
-from grammarkit.errors import Error, Notice, SettingsError
-from grammarkit.evolution.settings import require_range
+from grammarkit.errors import Error, Notice
+from grammarkit.evolution.settings import require_jobs
 
 type Measurements = dict[str, Any]
 type Finished = tuple[int, Measurements | Failure]
@@ -89,12 +89,6 @@ def workers_starting(n_jobs: int) -> Iterator[None]:
         yield
     finally:
         list(started)
-
-
-def require_jobs(n_jobs: int) -> None:
-    require_range("n_jobs", n_jobs, -1024, 1024, whole=True)
-    if not n_jobs:
-        raise SettingsError("n_jobs must be a number of processes, or -1 for one on each core")
 
 
 def _import() -> None:
